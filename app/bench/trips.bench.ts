@@ -1,8 +1,9 @@
 // What a user waits for, in round trips: the real app, daemon and hook, each behind a slow network.
 // `scripts/bench trips` runs it with a release build and a project of its own, and holds it to the targets.
 import type { Locator, Page } from "@playwright/test";
-import { request, test as base } from "../e2e/screens/asking";
+import { bash } from "../e2e/screens/asking";
 import { button, card, row, settled, sheet } from "../e2e/screens/steps";
+import { TASK, settingsIn, test as base } from "../e2e/screens/talking";
 import { PHONE, expect } from "../e2e/support/fixtures";
 import { Mac } from "../e2e/support/mac";
 import { pair } from "../e2e/support/pairing";
@@ -22,9 +23,10 @@ const test = base.extend<{ network: Network }>({
     network.stop();
   },
   mac: async ({ folder, host, network, stack }, use) => {
-    const mac = new Mac(folder);
+    const mac = new Mac(folder, settingsIn(folder));
     await mac.link({ ...(await projectOf(stack)), url: network.url }, host.url);
     await mac.start();
+    await mac.run("agents", "share");
     await mac.addFeed(FEED, "Inbox");
     await use(mac);
     await mac.stop();
@@ -106,12 +108,19 @@ async function allow(phone: Page, ask: () => Promise<unknown>): Promise<[number,
   return [shown - started, at - tapped];
 }
 
-test("prompts and taps", async ({ mac, network, phone, hook }) => {
+test("prompts and taps", async ({ mac, network, phone, terminal }) => {
+  const agent = await terminal(TASK);
   const rounds = async (count: number) => {
     const samples: [number, number][] = [];
     for (let round = 0; round < count; round++) {
-      const event = request("Bash", { command: `make target-${round}` });
-      samples.push(await allow(phone, () => hook("claude", event)));
+      const command = `make target-${round}`;
+      const ask = () => {
+        // An agent logs a call before it asks, so the hook has lines to record too.
+        agent.say(`Building target ${round}.`);
+        agent.call("Bash", { command });
+        return agent.hook(bash(command));
+      };
+      samples.push(await allow(phone, ask));
     }
     return samples;
   };

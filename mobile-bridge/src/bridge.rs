@@ -17,7 +17,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::backoff::Backoff;
 use crate::cloud::HttpCloud;
 use crate::courier::Courier;
-use crate::doorbell::Doorbell;
+use crate::doorbell::{Doorbell, Ringer};
 use crate::keys::MacKeys;
 use crate::link::{CloudKind, Link};
 use crate::pairing::{Invitation, PairError, Stage};
@@ -73,6 +73,7 @@ pub struct Bridge {
     requests: mpsc::UnboundedSender<Request>,
     changed: Arc<Notify>,
     report: watch::Receiver<(Health, Stage)>,
+    ringer: watch::Receiver<Option<Ringer>>,
 }
 
 impl Bridge {
@@ -86,6 +87,7 @@ impl Bridge {
         let health = Health::new(link.kind, link.phone_url.to_string(), "starting");
         let (requests, inbox) = mpsc::unbounded_channel();
         let (reporter, report) = watch::channel((health, Stage::None));
+        let (lent_ringer, ringer) = watch::channel(None);
         let changed = Arc::new(Notify::new());
         let driver = Driver {
             keys_checked: link.kind == CloudKind::Relay,
@@ -94,6 +96,7 @@ impl Bridge {
             reporter,
             heard: Arc::default(),
             doorbell: None,
+            lent_ringer,
             courier: Courier::default(),
             backoff: Backoff::default(),
             failing: false,
@@ -104,12 +107,17 @@ impl Bridge {
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(Fault::file(&home))?;
         std::thread::spawn(move || runtime.block_on(driver.run(inbox)));
-        Ok(Self { requests, changed, report })
+        Ok(Self { requests, changed, report, ringer })
     }
 
     /// Says that the database has changed.
     pub fn nudge(&self) {
         self.changed.notify_one();
+    }
+
+    /// Rings for a prompt that is about to be published, whatever the loop is busy with.
+    pub fn ring_ahead(&self) {
+        self.ringer.borrow().iter().for_each(|ringer| ringer.ring_ahead(Vec::new()));
     }
 
     pub fn health(&self) -> Health {
@@ -165,6 +173,7 @@ struct Driver {
     heard: Arc<Notify>,
     reporter: watch::Sender<(Health, Stage)>,
     doorbell: Option<Doorbell>,
+    lent_ringer: watch::Sender<Option<Ringer>>,
     courier: Courier,
     backoff: Backoff,
     failing: bool,
@@ -298,6 +307,7 @@ impl Driver {
             let doorbell =
                 self.doorbell.insert(Doorbell::connect(cloud, topic, self.heard.clone()));
             self.syncer.use_doorbell(doorbell.ringer.clone());
+            self.lent_ringer.send_replace(Some(doorbell.ringer.clone()));
         }
     }
 

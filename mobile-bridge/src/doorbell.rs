@@ -56,12 +56,15 @@ impl Doorbell {
     }
 
     pub fn ring(&self) {
-        self.ringer.ring(Ring::default());
+        let _ = self.ringer.rings.try_send(Ring::default());
     }
 }
 
 impl Ringer {
-    pub fn ring(&self, ring: Ring) {
+    /// For a publish that has not left yet. It has a round trip in hand before the pull that this
+    /// causes reaches the cloud. Rings are counted against a quota, so most publishes get none.
+    pub fn ring_ahead(&self, receipts: Vec<Carried>) {
+        let ring = Ring { receipts: Some(receipts), ..Ring::default() };
         let fits = serde_json::to_vec(&ring).is_ok_and(|json| json.len() <= RING_BYTES);
         let _ = self.rings.try_send(if fits { ring } else { Ring::default() });
     }

@@ -129,7 +129,7 @@ impl<C: Cloud> Syncer<C> {
             receipts = self.poll(&publication, &mut step).await?;
         }
         step.answered = !receipts.is_empty();
-        self.ring_ahead(&receipts)?;
+        self.ring_receipts(&receipts);
         self.publish(receipts, &mut step).await?;
         self.in_step = true;
         if must_poll || step.published {

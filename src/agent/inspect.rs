@@ -187,7 +187,7 @@ impl Verb for Wakes {
             return self.run(store);
         }
         let (signal, signalled) = mpsc::sync_channel(1);
-        let _watcher = signal::watch(store.home(), move || _ = signal.try_send(()))?;
+        let _watcher = signal::watch(store.home(), move |_| _ = signal.try_send(()))?;
         wake::ledger::repair(store)?;
         let mut seen = self.since.unwrap_or(0).into();
         loop {

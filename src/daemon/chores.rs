@@ -12,7 +12,8 @@ use tokio::time::timeout;
 use super::Daemon;
 use crate::console::reply::Failure;
 use crate::local::config::Config;
-use crate::local::{log, program, signal};
+use crate::local::signal::{self, Heard};
+use crate::local::{log, program};
 use crate::service::Manager;
 
 /// Finds a change whose signal was lost.
@@ -38,7 +39,10 @@ pub(super) async fn start(daemon: &Arc<Daemon>, config: &Config) -> Result<(), F
     tokio::spawn(super::app_calls::run(daemon.clone()));
     super::inbox::start(&daemon.home)?;
     let listener = daemon.clone();
-    let watcher = signal::watch(&daemon.home, move || listener.announce())?;
+    let watcher = signal::watch(&daemon.home, move |heard| match heard {
+        Heard::Change => listener.announce(),
+        Heard::Prompt => listener.cloud.bridge().ring_ahead(),
+    })?;
     let daemon = daemon.clone();
     tokio::spawn(async move {
         let _watcher = watcher;

@@ -117,10 +117,7 @@ pub fn respond(
     };
     let id = &conversation.id;
     match meaning {
-        Meaning::Asks => {
-            transcript::catch_up(host, &mut store, id)?;
-            hold::hold(&mut store, host, &conversation, &event, since, life)?;
-        }
+        Meaning::Asks => hold::hold(&mut store, host, &conversation, &event, since, life)?,
         Meaning::CallEnded => {
             let call = host.call(&event)?;
             store.write(|tx| conversation::call_ended(tx, id, speaker.id().as_ref(), &call))?;
@@ -131,7 +128,6 @@ pub fn respond(
         }
         Meaning::Began { by_user } => {
             let request = event.text("prompt").filter(|_| by_user && event.agent_id.is_none());
-            transcript::catch_up(host, &mut store, id)?;
             turn::begin(&mut store, host, &conversation, &event, request, |tx| {
                 conversation.move_on(tx, speaker)
             })?;

@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use mac_core::conversation::Conversation;
 use mac_core::conversation::page::{self, Line, LineKind};
 use mac_core::digest::Digest;
 use mac_core::{Fault, Store, Tx, conversation, limits};
@@ -58,18 +59,31 @@ impl Iterator for Entries<'_> {
     }
 }
 
+/// What a log has gained since it was last recorded.
+pub struct Gain {
+    from: u64,
+    to: u64,
+    lines: Vec<Line>,
+}
+
+impl Gain {
+    pub fn of(host: &dyn Host, known: &Conversation) -> Option<Self> {
+        let (log, from) = (known.place.as_ref()?.log.as_ref()?, known.read_to);
+        let mut entries = Entries::open(host, log, from)?;
+        let lines = entries.by_ref().flatten().collect();
+        (entries.at != from).then_some(Self { from, to: entries.at, lines })
+    }
+
+    pub fn record(self, tx: &Tx, key: &Digest) -> Result<(), Fault> {
+        page::add_read(tx, key, self.from, self.to, self.lines)
+    }
+}
+
 /// Records what the log has gained.
 pub fn catch_up(host: &dyn Host, store: &mut Store, key: &Digest) -> Result<(), Fault> {
-    let Some(known) = store.read(|tx| conversation::of(tx, key))? else { return Ok(()) };
-    let log = known.place.and_then(|place| place.log);
-    let Some(mut entries) = log.and_then(|log| Entries::open(host, &log, known.read_to)) else {
-        return Ok(());
-    };
-    let lines: Vec<_> = entries.by_ref().flatten().collect();
-    if entries.at == known.read_to {
-        return Ok(());
-    }
-    store.write(|tx| page::add_read(tx, key, known.read_to, entries.at, lines))
+    let known = store.read(|tx| conversation::of(tx, key))?;
+    let gain = known.and_then(|known| Gain::of(host, &known));
+    gain.map_or(Ok(()), |gain| store.write(|tx| gain.record(tx, key)))
 }
 
 /// The same at the end of a turn. Its last words are recorded even if the log never shows them.

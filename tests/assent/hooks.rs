@@ -4,6 +4,7 @@
 mod answers;
 mod cards;
 mod lifetime;
+mod signals;
 mod terminal;
 
 use serde_json::Value;

@@ -174,11 +174,6 @@ pub fn any_open(tx: &Tx) -> Result<bool, Fault> {
     tx.one(sql, [], |row| row.get(0))
 }
 
-/// The cards of those prompts.
-pub fn awaited(tx: &Tx) -> Result<Vec<CardId>, Fault> {
-    tx.column("SELECT card FROM prompts WHERE ending IS NULL AND asker NOT NULL", [])
-}
-
 /// The open prompts that a conversation's agent has raised.
 pub fn of_conversation(tx: &Tx, conversation: &Digest) -> Result<Vec<Prompt>, Fault> {
     let (mut all, own) = (about_conversation(tx, conversation)?, conversation::message::speaker());
@@ -226,8 +221,7 @@ impl Prompt {
             return Ok(false);
         }
         let known = self.conversation.as_ref().map(|key| conversation::of(tx, key)).transpose()?;
-        let origin = self.origin.iter().flat_map(|it| [Some(&it.project), it.repository.as_ref()]);
-        Ok(origin.flatten().any(|folder| hidden.covers(folder))
+        Ok(self.origin.as_ref().is_some_and(|origin| origin.is_in(hidden))
             || known.flatten().is_some_and(|known| known.is_in(hidden)))
     }
 

@@ -64,6 +64,11 @@ impl Home {
         self.run().join("signal")
     }
 
+    /// Written as a prompt is being raised, before it has committed.
+    pub fn prompt_signal(&self) -> PathBuf {
+        self.run().join("prompt-signal")
+    }
+
     pub fn daemon_lock(&self) -> PathBuf {
         self.run().join("daemon.lock")
     }
@@ -99,12 +104,20 @@ impl Home {
     }
 
     pub fn send_signal(&self) {
-        // Truncating would be a second event, and makes ext4 write the file to disk as it closes.
-        let file = File::options().write(true).create(true).truncate(false).open(self.signal());
-        if let Err(error) = file.and_then(|mut file| file.write_all(b"\n")) {
-            // The change is committed, and the daemon's slow timer will find it.
-            tracing::warn!(%error, "cannot signal the daemon");
-        }
+        touch(&self.signal());
+    }
+
+    pub(crate) fn send_prompt_signal(&self) {
+        touch(&self.prompt_signal());
+    }
+}
+
+fn touch(signal: &Path) {
+    // Truncating would be a second event, and makes ext4 write the file to disk as it closes.
+    let file = File::options().write(true).create(true).truncate(false).open(signal);
+    if let Err(error) = file.and_then(|mut file| file.write_all(b"\n")) {
+        // The daemon's slow timer will find the change.
+        tracing::warn!(%error, "cannot signal the daemon");
     }
 }
 

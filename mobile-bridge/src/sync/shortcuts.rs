@@ -1,13 +1,12 @@
-//! What saves round trips while someone waits: commands that come in a ring, and rings that leave
-//! beside a publish instead of after it. Sync is whole without any of it.
+//! What saves round trips while someone waits: commands that come in a ring, and their receipts,
+//! which leave in one. Sync is whole without any of it.
 
 use std::collections::HashSet;
 
-use mac_core::id::CardId;
-use mac_core::{Fault, device, prompt};
+use mac_core::{Fault, device};
 use uuid::Uuid;
 use wire::mac::{Answer, WaitingCommand};
-use wire::ring::{Carried, Ring};
+use wire::ring::Carried;
 
 use super::Syncer;
 use crate::cloud::Cloud;
@@ -21,8 +20,6 @@ pub(super) struct Shortcuts {
     /// The auth users that have written to the mailbox. A row alone does not show that a phone has its
     /// sign-in, since a relink writes one before the link is opened.
     signed_in: HashSet<Uuid>,
-    /// The prompts that were waiting at the last publish.
-    prompts: Vec<CardId>,
 }
 
 impl Shortcuts {
@@ -68,15 +65,9 @@ impl<C: Cloud> Syncer<C> {
         Ok(())
     }
 
-    /// Called before a publish is made, which has a round trip in hand before the pull that this ring
-    /// causes reaches the cloud. Rings are counted against a quota, so other publishes get none.
-    pub(super) fn ring_ahead(&mut self, receipts: &[Answer]) -> Result<(), Fault> {
-        let Shortcuts { ringer: Some(ringer), carried, prompts, .. } = &mut self.shortcuts else {
-            return Ok(());
-        };
-        let waiting = self.store.read(prompt::awaited)?;
-        let has_new_prompt = waiting.iter().any(|card| !prompts.contains(card));
-        *prompts = waiting;
+    /// Sends the receipts of the commands that came in a ring, before they are published.
+    pub(super) fn ring_receipts(&self, receipts: &[Answer]) {
+        let Shortcuts { ringer: Some(ringer), carried, .. } = &self.shortcuts else { return };
         let receipts: Vec<_> = (receipts.iter())
             .filter(|answer| carried.contains(&(answer.device, answer.id)))
             .map(|answer| Carried {
@@ -85,9 +76,8 @@ impl<C: Cloud> Syncer<C> {
                 body: answer.receipt.clone(),
             })
             .collect();
-        if has_new_prompt || !receipts.is_empty() {
-            ringer.ring(Ring { receipts: Some(receipts), ..Ring::default() });
+        if !receipts.is_empty() {
+            ringer.ring_ahead(receipts);
         }
-        Ok(())
     }
 }

@@ -68,9 +68,13 @@ fn ask(
     let asker = Asker::new(store)?;
     let raised = turn::begin(store, host, conversation, event, None, |tx| {
         let is_covered = prompt::is_covered(tx, &asked.topic, &conversation.origin(tx)?)?;
-        let raise = || conversation.raise(tx, asked, event.speaker(), (Some(&asker), life), hushed);
-        let card = (is_covered || dialog != Dialog::Next).then(raise).transpose()?;
-        Ok::<_, Error>(card.map(|card| (card, is_covered)))
+        if dialog == Dialog::Next && !is_covered {
+            // The watcher's prompt must not find a publish in its way.
+            tx.leave_for_later();
+            return Ok(None);
+        }
+        let card = conversation.raise(tx, asked, event.speaker(), (Some(&asker), life), hushed)?;
+        Ok::<_, Error>(Some((card, is_covered)))
     })?;
     let Some((card, is_covered)) = raised else { return Ok(false) };
 

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::Event;
 use crate::console::reply::{Failure, Kind};
 use crate::hosting::conversation::{Conversation, FindProject, News, Speaker, is_runners};
-use crate::hosting::transcript::{self, Opening, Pace};
+use crate::hosting::transcript::{self, Gain, Opening, Pace};
 use crate::hosting::waiting::Sleeper;
 use crate::hosting::{Host, drive};
 use crate::local::{config, program};
@@ -49,7 +49,8 @@ pub struct Turn<'a> {
     is_ready: bool,
 }
 
-/// Notes that the agent is at work, along with `also`, and sees that the turn is watched.
+/// Notes that the agent is at work and what it has said, along with `also`, and sees that the turn is
+/// watched. It is one write, since a second would wait a round trip for the first one's publish.
 pub(super) fn begin<T, E: Into<Error>>(
     store: &mut Store,
     host: &dyn Host,
@@ -61,7 +62,9 @@ pub(super) fn begin<T, E: Into<Error>>(
     // A runner's request is Assent's own fixed text, and the daemon sees how its run ends.
     let request = request.filter(|_| !is_runners());
     let key = &conversation.id;
-    let known = store.read(|tx| conversation::of(tx, key))?.and_then(|known| known.place);
+    let known = store.read(|tx| conversation::of(tx, key))?;
+    let gain = known.as_ref().and_then(|known| Gain::of(host, known));
+    let known = known.and_then(|known| known.place);
     // A subagent's event names its own log and folder.
     let place = (event.agent_id.is_none() && (request.is_some() || known.is_none()))
         .then(|| place(host, conversation, event));
@@ -70,6 +73,7 @@ pub(super) fn begin<T, E: Into<Error>>(
         .filter(|log| known.is_none_or(|known| known.log.as_deref() != Some(log)))
         .map(|log| Opening::of(host, log));
     let (is_watched, done) = store.write(|tx| {
+        gain.map_or(Ok(()), |gain| gain.record(tx, key))?;
         drive::own_conversation().map_or(Ok(()), |id| driver::adopt(tx, &id, key))?;
         let feed = conversation.origin(tx)?.runner.map(|feed| format!("Looking after {feed}"));
         let is_watched = conversation::work(tx, key, request.as_deref().or(feed.as_deref()))?;

@@ -12,6 +12,7 @@ use crate::cards::card::{self, NewCard};
 use crate::feeds::{alert, feed};
 use crate::permissions::conversation;
 use crate::permissions::grant::{self, Granted};
+use crate::permissions::remote::Hidden;
 use crate::storage::audit::{Actor, EventKind};
 use crate::storage::capability::scrub;
 use crate::storage::column::Json;
@@ -50,6 +51,12 @@ pub struct Origin {
     pub runner: Option<String>,
 }
 
+impl Origin {
+    pub(super) fn is_in(&self, hidden: &Hidden) -> bool {
+        self.repository.iter().chain([&self.project]).any(|folder| hidden.covers(folder))
+    }
+}
+
 /// Where a prompt stands in its conversation.
 #[derive(Default)]
 pub struct Placing {
@@ -71,6 +78,9 @@ pub fn open(tx: &Tx, new: NewPrompt) -> Result<CardId, Error> {
 pub fn raise(tx: &Tx, mut new: NewPrompt, mut placing: Placing) -> Result<CardId, Error> {
     check(&new.topic)?;
     let grants = covering(tx, &new.topic, placing.origin.as_ref())?;
+    if grants.is_none() && new.asker.is_some() {
+        herald(tx, placing.origin.as_ref())?;
+    }
     // Counted apart, so that unread notices never leave a request without a card.
     let open =
         "SELECT count(*) FROM prompts WHERE ending IS NULL AND expires_at > ? AND (topic = ?) = ?";
@@ -119,6 +129,15 @@ pub fn raise(tx: &Tx, mut new: NewPrompt, mut placing: Placing) -> Result<CardId
     new.conversation.map_or(Ok(()), |id| conversation::mark(tx, id))?;
     grants.map_or(Ok(()), |grants| prompt.grant(tx, &grants))?;
     Ok(card)
+}
+
+/// Has the daemon ring now. The pull that follows is a round trip away, and the publish can use that.
+fn herald(tx: &Tx, origin: Option<&Origin>) -> Result<(), Fault> {
+    let hidden = Hidden::load(tx)?;
+    if !origin.is_some_and(|origin| origin.is_in(&hidden)) {
+        tx.home.send_prompt_signal();
+    }
+    Ok(())
 }
 
 fn check(topic: &Topic) -> Result<(), Error> {
