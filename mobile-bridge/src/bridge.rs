@@ -72,6 +72,7 @@ enum Request {
 pub struct Bridge {
     requests: mpsc::UnboundedSender<Request>,
     changed: Arc<Notify>,
+    prompted: Arc<Notify>,
     report: watch::Receiver<(Health, Stage)>,
     ringer: watch::Receiver<Option<Ringer>>,
 }
@@ -88,11 +89,12 @@ impl Bridge {
         let (requests, inbox) = mpsc::unbounded_channel();
         let (reporter, report) = watch::channel((health, Stage::None));
         let (lent_ringer, ringer) = watch::channel(None);
-        let changed = Arc::new(Notify::new());
+        let (changed, prompted) = (Arc::new(Notify::new()), Arc::new(Notify::new()));
         let driver = Driver {
             keys_checked: link.kind == CloudKind::Relay,
             syncer: Syncer::new(store, HttpCloud::new(link.clone())?, link, keys, filter)?,
             changed: changed.clone(),
+            prompted: prompted.clone(),
             reporter,
             heard: Arc::default(),
             doorbell: None,
@@ -107,7 +109,7 @@ impl Bridge {
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(Fault::file(&home))?;
         std::thread::spawn(move || runtime.block_on(driver.run(inbox)));
-        Ok(Self { requests, changed, report, ringer })
+        Ok(Self { requests, changed, prompted, report, ringer })
     }
 
     /// Says that the database has changed.
@@ -115,8 +117,9 @@ impl Bridge {
         self.changed.notify_one();
     }
 
-    /// Rings for a prompt that is about to be published, whatever the loop is busy with.
-    pub fn ring_ahead(&self) {
+    /// Says that a prompt is being raised. It is rung for now, and published before the next poll.
+    pub fn expect_prompt(&self) {
+        self.prompted.notify_one();
         self.ringer.borrow().iter().for_each(|ringer| ringer.ring_ahead(Vec::new()));
     }
 
@@ -170,6 +173,7 @@ impl Bridge {
 struct Driver {
     syncer: Syncer<HttpCloud>,
     changed: Arc<Notify>,
+    prompted: Arc<Notify>,
     heard: Arc<Notify>,
     reporter: watch::Sender<(Health, Stage)>,
     doorbell: Option<Doorbell>,
@@ -196,6 +200,7 @@ impl Driver {
                     Some(Request::Stop) | None => break,
                     Some(request) => self.serve(request).await,
                 },
+                () = self.prompted.notified(), if !self.failing => { self.step(false).await; }
                 () = sleep_until(self.next_poll) => { self.step(true).await; }
                 () = next_ring(&self.heard, deaf_until) => {
                     if !self.step(true).await.is_some_and(|step| step.published) {

@@ -41,7 +41,7 @@ pub(super) async fn start(daemon: &Arc<Daemon>, config: &Config) -> Result<(), F
     let listener = daemon.clone();
     let watcher = signal::watch(&daemon.home, move |heard| match heard {
         Heard::Change => listener.announce(),
-        Heard::Prompt => listener.cloud.bridge().ring_ahead(),
+        Heard::Prompt => listener.cloud.bridge().expect_prompt(),
     })?;
     let daemon = daemon.clone();
     tokio::spawn(async move {

@@ -59,7 +59,9 @@ impl Iterator for Entries<'_> {
     }
 }
 
-/// What a log has gained since it was last recorded.
+/// What a log has gained since it was last recorded. Ahead of a prompt it goes in the same write,
+/// since a second write would wait a round trip for the first one's publish.
+#[derive(Default)]
 pub struct Gain {
     from: u64,
     to: u64,
@@ -67,23 +69,32 @@ pub struct Gain {
 }
 
 impl Gain {
-    pub fn of(host: &dyn Host, known: &Conversation) -> Option<Self> {
-        let (log, from) = (known.place.as_ref()?.log.as_ref()?, known.read_to);
-        let mut entries = Entries::open(host, log, from)?;
-        let lines = entries.by_ref().flatten().collect();
-        (entries.at != from).then_some(Self { from, to: entries.at, lines })
+    pub fn of(host: &dyn Host, store: &mut Store, key: &Digest) -> Result<Self, Fault> {
+        let read = |known: Conversation| {
+            let mut entries = Entries::open(host, &known.place?.log?, known.read_to)?;
+            let lines = entries.by_ref().flatten().collect();
+            Some(Self { from: known.read_to, to: entries.at, lines })
+        };
+        Ok(store.read(|tx| conversation::of(tx, key))?.and_then(read).unwrap_or_default())
+    }
+
+    fn is_empty(&self) -> bool {
+        self.from == self.to
     }
 
     pub fn record(self, tx: &Tx, key: &Digest) -> Result<(), Fault> {
-        page::add_read(tx, key, self.from, self.to, self.lines)
+        if self.is_empty() {
+            Ok(())
+        } else {
+            page::add_read(tx, key, self.from, self.to, self.lines)
+        }
     }
 }
 
 /// Records what the log has gained.
 pub fn catch_up(host: &dyn Host, store: &mut Store, key: &Digest) -> Result<(), Fault> {
-    let known = store.read(|tx| conversation::of(tx, key))?;
-    let gain = known.and_then(|known| Gain::of(host, &known));
-    gain.map_or(Ok(()), |gain| store.write(|tx| gain.record(tx, key)))
+    let gain = Gain::of(host, store, key)?;
+    if gain.is_empty() { Ok(()) } else { store.write(|tx| gain.record(tx, key)) }
 }
 
 /// The same at the end of a turn. Its last words are recorded even if the log never shows them.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use wire::device::SealedCommand;
 
 use crate::support::{
-    Bell, Command, Mac, Phone, on_both_clouds, project, text, verdict, wait_until,
+    Bell, Command, Mac, Phone, cards, on_both_clouds, project, text, verdict, wait_for, wait_until,
 };
 
 on_both_clouds!(a_command_in_a_ring_is_answered_in_a_ring_and_applied_once);
@@ -92,6 +92,40 @@ fn a_new_prompt_is_rung_for_before_its_publish_is_answered() {
     let _hook = mac.hook(&mac.shell("make"));
     assert_eq!(next_receipts(&mut bell).len(), 0);
     project.sql("alter table assent_workspaces drop constraint no_publish");
+}
+
+#[test]
+fn a_prompt_that_found_the_mac_busy_is_published_before_it_polls() {
+    let project = project();
+    let mac = Mac::serving_on(&project);
+    mac.ok(&["away"]);
+    let mut bell = bell(&mac, &mac.pair());
+    mac.sync();
+    let is_in = |wait: &str| {
+        project.sql(&format!("select 'yes' from pg_stat_activity where {wait}")).contains("yes")
+    };
+    let _hook = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            project.sql(
+                "do $$ begin lock table assent_workspaces; perform pg_sleep(60);
+                 exception when query_canceled then null; end $$",
+            )
+        });
+        wait_until("the lock", || is_in("wait_event = 'PgSleep'"));
+        mac.upsert(json!([cards::note("first")]));
+        wait_until("a publish that waits for it", || is_in("wait_event_type = 'Lock'"));
+        bell.ring();
+        let hook = mac.hook(&mac.shell("make"));
+        next_receipts(&mut bell);
+        mac.has_record(&[""]);
+        project.take_traffic();
+        project.sql(
+            "select pg_cancel_backend(pid) from pg_stat_activity where wait_event = 'PgSleep'",
+        );
+        hook
+    });
+    let next = wait_for("the next call", || project.take_traffic().into_iter().next());
+    assert!(next.path.ends_with("assent_publish"), "{}", next.path);
 }
 
 #[test]

@@ -174,11 +174,6 @@ impl<'a> Tx<'a> {
         value
     }
 
-    /// Sends no signal for what has been written so far, which leaves with the next change.
-    pub fn leave_for_later(&self) {
-        self.noteworthy.set(false);
-    }
-
     /// Runs `sequel` once this has committed. The change stands, whatever becomes of that.
     pub(crate) fn then(&self, sequel: impl FnOnce(&mut Store) + 'static) {
         self.sequels.borrow_mut().push(Box::new(sequel));

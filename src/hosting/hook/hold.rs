@@ -6,13 +6,13 @@ use std::time::{Duration, Instant, SystemTime};
 use mac_core::id::CardId;
 use mac_core::prompt::{self, Asker, Ending, Fate};
 use mac_core::remote::Hidden;
-use mac_core::{Error, Fault, Store, Tx};
+use mac_core::{Error, Fault, Store, Tx, conversation, limits};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
 use super::{Dialog, Event, halt, turn};
 use crate::console::reply::Failure;
 use crate::hosting::Host;
-use crate::hosting::conversation::{Conversation, is_runners};
+use crate::hosting::conversation::{Asked, Conversation, is_runners};
 use crate::hosting::headless::OWN_HOOK_VARIABLE;
 use crate::hosting::waiting::{LOOK_AROUND, Waiting};
 use crate::local::address::Address;
@@ -59,6 +59,10 @@ fn ask(
         Dialog::Beside | Dialog::Behind if is_runners() => Dialog::Absent,
         other => other,
     };
+    // The watcher's prompt would wait a round trip for the publish of anything written now.
+    if dialog == Dialog::Next && store.read(|tx| needs_nothing(tx, conversation, &asked, life))? {
+        return Ok(false);
+    }
     let mut desk = Desk::default();
     let hushed = match dialog {
         Dialog::Beside => whereabouts::is_here(store)?,
@@ -68,13 +72,9 @@ fn ask(
     let asker = Asker::new(store)?;
     let raised = turn::begin(store, host, conversation, event, None, |tx| {
         let is_covered = prompt::is_covered(tx, &asked.topic, &conversation.origin(tx)?)?;
-        if dialog == Dialog::Next && !is_covered {
-            // The watcher's prompt must not find a publish in its way.
-            tx.leave_for_later();
-            return Ok(None);
-        }
-        let card = conversation.raise(tx, asked, event.speaker(), (Some(&asker), life), hushed)?;
-        Ok::<_, Error>(Some((card, is_covered)))
+        let raise = || conversation.raise(tx, asked, event.speaker(), (Some(&asker), life), hushed);
+        let card = (is_covered || dialog != Dialog::Next).then(raise).transpose()?;
+        Ok::<_, Error>(card.map(|card| (card, is_covered)))
     })?;
     let Some((card, is_covered)) = raised else { return Ok(false) };
 
@@ -130,6 +130,21 @@ fn ask(
         prompt::settle(tx, card, fate)
     })?;
     Ok(false)
+}
+
+/// Whether no grant answers it, and the turn's watcher will be there for all of its `life`.
+fn needs_nothing(
+    tx: &Tx,
+    from: &Conversation,
+    asked: &Asked,
+    life: Duration,
+) -> Result<bool, Fault> {
+    let is_followed = conversation::of(tx, &from.id)?.is_some_and(|known| {
+        known.is_working
+            && known.is_watched(tx)
+            && tx.now.since(known.active_at) + life <= limits::TURN_LIFE
+    });
+    Ok(is_followed && !prompt::is_covered(tx, &asked.topic, &from.origin(tx)?)?)
 }
 
 /// A runner's own hook answers for its run. Its flags allow Assent's tools, and asking for those

@@ -50,7 +50,7 @@ pub struct Turn<'a> {
 }
 
 /// Notes that the agent is at work and what it has said, along with `also`, and sees that the turn is
-/// watched. It is one write, since a second would wait a round trip for the first one's publish.
+/// watched.
 pub(super) fn begin<T, E: Into<Error>>(
     store: &mut Store,
     host: &dyn Host,
@@ -62,9 +62,8 @@ pub(super) fn begin<T, E: Into<Error>>(
     // A runner's request is Assent's own fixed text, and the daemon sees how its run ends.
     let request = request.filter(|_| !is_runners());
     let key = &conversation.id;
-    let known = store.read(|tx| conversation::of(tx, key))?;
-    let gain = known.as_ref().and_then(|known| Gain::of(host, known));
-    let known = known.and_then(|known| known.place);
+    let gain = Gain::of(host, store, key)?;
+    let known = store.read(|tx| conversation::of(tx, key))?.and_then(|known| known.place);
     // A subagent's event names its own log and folder.
     let place = (event.agent_id.is_none() && (request.is_some() || known.is_none()))
         .then(|| place(host, conversation, event));
@@ -73,7 +72,7 @@ pub(super) fn begin<T, E: Into<Error>>(
         .filter(|log| known.is_none_or(|known| known.log.as_deref() != Some(log)))
         .map(|log| Opening::of(host, log));
     let (is_watched, done) = store.write(|tx| {
-        gain.map_or(Ok(()), |gain| gain.record(tx, key))?;
+        gain.record(tx, key)?;
         drive::own_conversation().map_or(Ok(()), |id| driver::adopt(tx, &id, key))?;
         let feed = conversation.origin(tx)?.runner.map(|feed| format!("Looking after {feed}"));
         let is_watched = conversation::work(tx, key, request.as_deref().or(feed.as_deref()))?;
@@ -169,6 +168,10 @@ impl Turn<'_> {
             let _ = self.catch_up();
         }
         has_news
+    }
+
+    pub fn gain(&mut self) -> Result<Gain, Fault> {
+        Gain::of(self.host, &mut self.store, &self.conversation.id)
     }
 
     fn catch_up(&mut self) -> Result<(), Fault> {

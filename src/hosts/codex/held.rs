@@ -77,10 +77,15 @@ impl Follower<'_, '_> {
         asked: Option<Asked>,
         way: Way,
     ) -> Result<(), Stop> {
+        let gain = self.turn.gain()?;
         let (store, waiter) = (&mut self.turn.store, (Some(self.turn.asker), LIFE));
         let hushed = whereabouts::is_here(store)?;
-        let raise =
-            |asked| store.write(|tx| from.raise(tx, asked, Speaker::Watcher, waiter, hushed));
+        let raise = |asked| {
+            store.write(|tx| {
+                gain.record(tx, &from.id)?;
+                from.raise(tx, asked, Speaker::Watcher, waiter, hushed)
+            })
+        };
         let card = match asked.map(raise).transpose() {
             Err(Error::Fault(fault)) => return Err(fault.into()),
             raised => raised.unwrap_or_default(),

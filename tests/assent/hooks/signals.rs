@@ -46,14 +46,15 @@ fn what_was_said_before_a_request_is_no_change_of_its_own() {
 }
 
 #[test]
-fn a_hook_that_passes_its_request_on_starts_no_publish() {
+fn a_hook_that_leaves_its_request_to_the_watcher_starts_no_publish() {
     let mac = Mac::new();
     mac.ok(&["away"]);
     let turn =
         json!({ "type": "turn_context", "payload": { "approvals_reviewer": "auto_review" } });
-    let request = logged(&mac, &turn).to_string();
+    let request = but(&logged(&mac, &turn), "turn_id", "first").to_string();
     let ask =
         || assert!(Asking::start(mac.command(&["hook", "codex"]), &request).reply().is_null());
+    assert!(count(&mac, "signal", ask) > 0, "the first starts the watcher");
     assert_eq!(count(&mac, "signal", ask), 0);
 }
 
