@@ -41,7 +41,7 @@ pub struct Caution {
 
 #[derive(Subcommand)]
 enum Target {
-    /// Cards, with their drafts, work and evidence
+    /// Cards, with their drafts, work and the evidence that no other card cites
     Card {
         /// The feed's id
         #[arg(long, value_name = "ID")]
@@ -50,13 +50,13 @@ enum Target {
         #[arg(required = true, value_name = "ID")]
         cards: Vec<String>,
     },
-    /// A feed, with all that is in it
+    /// A feed, with all that is in it, its lanes and its runners
     Feed { id: String },
     /// Finished work that has no card
     Work { id: String },
-    /// The evidence that one collection recorded
+    /// The evidence that one collection recorded. Cards that cite it can no longer be approved
     Run { id: String },
-    /// Every question and permission request that has ended
+    /// Every question and permission request that has ended, and Assent's copy of conversations
     Prompts,
     /// Every On Your Mind update
     Mind,
@@ -171,8 +171,24 @@ impl RetentionCommand {
             ),
         };
         let due = erase::preview(&mut store, &What::Past(retention))?;
-        let text = format!("Each day, the daemon deletes {what}. Due now: {}.", describe(&due));
+        let mut text = format!("Each day, the daemon deletes {what}. Due now: {}.", describe(&due));
+        if let Some(kept) = what_grows(Some(retention), days) {
+            text += &format!("\n{kept}.");
+        }
         Ok(Reply::ok(json!({ "days": days, "default": days.is_none(), "due": due }), text))
+    }
+}
+
+/// Says so if the database will never level off, as after an upgrade or a restore.
+pub(super) fn what_grows(retention: Option<Retention>, days: Option<NonZeroU16>) -> Option<String> {
+    match (retention, days) {
+        (None, _) => {
+            Some("Everything is kept; `assent retention default` deletes old records".into())
+        }
+        (Some(retention), Some(days)) if retention.keeps_records() => Some(format!(
+            "Old events and decisions are kept; `assent retention set {days}` deletes them too"
+        )),
+        _ => None,
     }
 }
 

@@ -156,6 +156,26 @@ fn the_daemon_prunes_by_default_but_not_what_came_from_tend_until_the_user_agree
 }
 
 #[test]
+fn a_home_that_keeps_its_events_for_good_says_so() {
+    let mac = Mac::with_feed();
+    let is_told = || {
+        [&["status"][..], &["retention", "show"]].map(|args| {
+            let printed = mac.command(args).output().unwrap().stdout;
+            String::from_utf8(printed)
+                .unwrap()
+                .contains("`assent retention set 30` deletes them too")
+        })
+    };
+    mac.ok(&["retention", "set", "30"]);
+    assert_eq!(is_told(), [false; 2]);
+    mac.ok(&["backup", "export", "backup"]);
+    mac.ok(&["backup", "import", "backup", "--replace"]);
+    assert_eq!(is_told(), [true; 2]);
+    mac.ok(&["retention", "set", "30"]);
+    assert_eq!(is_told(), [false; 2]);
+}
+
+#[test]
 fn neither_a_restore_nor_a_failed_change_of_the_setting_turns_retention_on() {
     let mac = Mac::with_feed();
     let is_on = || mac.ok(&["retention", "show"])["default"] == true;

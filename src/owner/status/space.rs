@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::console::reply::Failure;
 use crate::console::terminal::local_time;
 use crate::local::config::{self, Config};
+use crate::owner::delete::what_grows;
 
 /// The parts of the home that grow, and their files.
 const PARTS: [(&str, &[&str]); 6] = [
@@ -34,10 +35,9 @@ pub(super) fn describe(store: &mut Store, config: &Config) -> Result<(Value, Str
         let (at, largest) = (local_time(records.at), largest(&records.bytes));
         text += &format!("{NEXT_LINE}In the database at {at}: {largest}");
     }
-    if config::retention(store, config.retention_days)?.is_none() {
-        text += &format!(
-            "{NEXT_LINE}Everything is kept; `assent retention default` deletes old records"
-        );
+    let days = config.retention_days;
+    if let Some(kept) = what_grows(config::retention(store, days)?, days) {
+        text += &format!("{NEXT_LINE}{kept}");
     }
     let (measured_at, records) = records.map(|it| (it.at, it.bytes)).unzip();
     Ok((json!({ "files": files, "records": records, "measuredAt": measured_at }), text))

@@ -53,6 +53,11 @@ impl Retention {
         workspace::write(tx, Field::KeepsHistory, !is_on)
     }
 
+    /// Whether events and decisions' outcomes stay for good, so that the database goes on growing.
+    pub fn keeps_records(self) -> bool {
+        !self.takes_records
+    }
+
     fn still(self, now: Timestamp) -> Still {
         let Self { history, prompts, spares_receipts, .. } = self;
         Still { cards_since: now - history, prompts_since: now - prompts, spares_receipts }
