@@ -21,12 +21,13 @@ const DAYS: [usize; 2] = [7, 365];
 /// It is given the round's number.
 type Wait = fn(&Aged, usize);
 
-const WAITS: [(&str, Wait); 6] = [
+const WAITS: [(&str, Wait); 7] = [
     ("page", |home, _| assert!(home.deltas(true).len() > history::OPEN_CARDS)),
     ("state --card", |home, _| drop(home.mac.ok(&["state", "--card", &history::key(0, 0)]))),
     ("status", |home, _| drop(home.mac.ok(&["status"]))),
     ("doctor", |home, _| drop(home.mac.run(&["doctor"]))),
     ("hook", |home, _| home.hook()),
+    ("request", |home, _| assert!(home.mac.hook_at_once(&home.mac.shell("make")).is_null())),
     ("delete card", |home, round| home.delete(round)),
 ];
 
@@ -34,6 +35,7 @@ struct Aged {
     mac: Mac,
     client: Client,
     token: String,
+    phone: String,
 }
 
 /// `cards` is the year's. The week has the same number each day.
@@ -69,13 +71,19 @@ pub fn measure(cards: usize) -> Vec<Figure> {
     fs::write(&batch, Value::from_iter(notes).to_string()).unwrap();
     year.mac.ok(&["retention", "default", "--yes"]);
     let upsert = ["card", "upsert", "--feed", FEED, "--card-file", batch.to_str().unwrap()];
-    let bulk: [(&str, &Aged, &[&str]); 4] = [
+    let run = year.mac.ok(&["source", "record-run", "--feed", FEED, "--source", "mail"]);
+    let bind = ["feed", "bind", "--feed", FEED, "--thread", "a-second-thread", "--agent", "codex"];
+    let bulk: [(&str, &Aged, &[&str]); 7] = [
+        ("a sweep", &year, &["sweep", "record", "--feed", FEED, "--run", text(&run["id"])]),
+        ("`feed bind`", &year, &bind),
+        ("`device revoke`", &year, &["device", "revoke", &year.phone]),
         ("a backup", &year, &["backup", "export", "backup"]),
         ("`state`", &year, &["state", "--json"]),
         ("a prune", &year, &["retention", "prune", "--yes"]),
         ("the largest upsert", &week, &upsert),
     ];
     for (name, home, args) in bulk {
+        home.mac.sync();
         let (took, wait) = home.longest_wait(args);
         let held = Figure::new(
             format!("year: a write during {name}, ms"),
@@ -96,8 +104,11 @@ impl Aged {
         eprintln!("Filling a home with {days} days of {cards_a_day} cards");
         let mut mac = Mac::with_feed();
         mac.ok(&["retention", "off"]);
-        history::live(&mac.home(), days, cards_a_day);
-        // The first start publishes, and the second finds what a running daemon would within the hour.
+        mac.start();
+        let phone = mac.pair().device;
+        mac.stop();
+        history::live(&mac.home(), days, cards_a_day, &phone);
+        // This start publishes, and the next finds what a running daemon would within the hour.
         mac.start();
         mac.sync();
         patiently("the backup", || mac.ok(&["backup", "list"])["backups"][0].is_object());
@@ -110,7 +121,7 @@ impl Aged {
         let code = json!({ "code": text(&link).split_once("#admit=").unwrap().1 });
         let session = client.post(format!("{url}/api/session")).header("origin", url).json(&code);
         let token = text(&session.send().unwrap().json::<Value>().unwrap()["token"]).to_owned();
-        let home = Self { mac, client, token };
+        let home = Self { mac, client, token, phone };
         patiently("the tidying", || {
             let gone = |delta: &&Value| delta["item"].is_null();
             home.deltas(false).iter().filter(gone).count() <= 1

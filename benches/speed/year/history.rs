@@ -44,8 +44,8 @@ pub fn key(day: usize, number: usize) -> String {
     format!("{day}-{number}")
 }
 
-/// The last of the days is yesterday.
-pub fn live(home: &Path, days: usize, cards_a_day: usize) {
+/// The last of the days is yesterday. The decisions are recorded as `phone`'s.
+pub fn live(home: &Path, days: usize, cards_a_day: usize, phone: &str) {
     let clock = Arc::new(Clock(Mutex::new(System.now() - DAY * days as u32)));
     let mut store = Store::open_with(&Home::open(home).unwrap(), clock.clone()).unwrap();
     // Also dates the home's first event, by which the daemon knows that a backup is due.
@@ -69,6 +69,7 @@ pub fn live(home: &Path, days: usize, cards_a_day: usize) {
         let next = clock.now() + DAY;
         *clock.0.lock().unwrap() = next;
     }
+    first.execute("UPDATE events SET device = ? WHERE actor = 'user'", [phone]).unwrap();
     let open = Value::from_iter((0..OPEN_CARDS).map(|number| workload::card(number, 0)));
     let open = card::parse(open.to_string().as_bytes()).unwrap();
     store

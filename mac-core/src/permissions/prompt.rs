@@ -25,6 +25,7 @@ pub(crate) use self::view::hash_of;
 pub use self::view::{
     LeadingView, OfferView, OriginView, PromptKind, PromptView, QuestionView, Seen, view,
 };
+use crate::cards::card::PROJECTED;
 use crate::permissions::conversation;
 use crate::permissions::grant::{Granted, Request, Scope};
 use crate::permissions::remote::Hidden;
@@ -164,8 +165,10 @@ pub(crate) fn open_and_hidden(tx: &Tx) -> Result<Vec<CardId>, Fault> {
 
 /// Has every prompt that a phone may hold projected again.
 pub(crate) fn mark_all(tx: &Tx) -> Result<(), Fault> {
-    let sql = "SELECT card FROM prompts CROSS JOIN cards ON id = card WHERE NOT retired";
-    change::mark_each::<CardId>(tx, &tx.column(sql, [])?)
+    let sql = format!(
+        "SELECT card FROM cards CROSS JOIN prompts ON card = id WHERE seq IN ({PROJECTED})"
+    );
+    change::mark_each::<CardId>(tx, &tx.column(&sql, [])?)
 }
 
 /// Whether a process is waiting for an answer.

@@ -210,16 +210,17 @@ pub(crate) fn backdate(tx: &Tx, card: &CardId, at: Timestamp) -> Result<(), Faul
     tx.execute("UPDATE events SET at = ? WHERE card = ?", (at, card)).map(drop)
 }
 
-/// The work to which a device did any of these things, latest first.
+/// That of `among` to which a device did any of these things, latest first.
 pub(crate) fn work_of_device(
     tx: &Tx,
     device: Uuid,
     kinds: &[EventKind],
+    among: &[WorkId],
 ) -> Result<Vec<WorkId>, Fault> {
     let sql =
         "SELECT work FROM events WHERE device = ? AND kind IN (SELECT value FROM json_each(?))
-               GROUP BY work ORDER BY max(seq) DESC";
-    tx.column(sql, (Text(device), Json(kinds)))
+               AND work IN (SELECT value FROM json_each(?)) GROUP BY work ORDER BY max(seq) DESC";
+    tx.column(sql, (Text(device), Json(kinds), Json(among)))
 }
 
 pub(crate) fn feeds_of_device(

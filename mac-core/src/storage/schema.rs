@@ -16,6 +16,7 @@ pub(crate) const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../../migrations/0009_daily_use.sql")),
     M::up(include_str!("../../../migrations/0010_unfiltered.sql")),
     M::up(include_str!("../../../migrations/0011_years.sql")),
+    M::up(include_str!("../../../migrations/0012_device_events.sql")),
 ];
 
 pub(crate) fn version_of(connection: &Connection) -> rusqlite::Result<u32> {

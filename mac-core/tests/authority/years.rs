@@ -8,12 +8,18 @@ use mac_core::digest::Digest;
 use mac_core::erase::{self, What};
 use mac_core::evidence::sweep::{self, NewSweep};
 use mac_core::feed::{self, Settings};
+use mac_core::id::AgentName;
+use mac_core::remote::{self, ProjectAccess};
 use mac_core::store::Effort;
-use mac_core::{Error, Store, Tx, alert, card, evidence, state, work};
+use mac_core::{
+    Error, Store, Tx, alert, card, change, device, evidence, executor, lane, limits, publication,
+    state, work,
+};
 use serde_json::{Value, json};
 
 use crate::alerts::{settings, subscribed, told_after};
 use crate::collector::{citing, item, new_run};
+use crate::gateway::post;
 use crate::screen::Screen;
 use crate::world::{FEED, THREAD, World, reply};
 
@@ -93,6 +99,55 @@ fn reading_or_deleting_one_card_costs_the_same_whatever_came_before_or_after() {
     };
     let (young, old) = (costs(1), costs(60));
     // A search takes a step more or less by where its row lies. A scan takes several for each row.
+    assert!(young.iter().zip(old).all(|(young, old)| old < young + 60), "{young:?} {old:?}");
+}
+
+#[test]
+fn changing_who_or_what_is_trusted_reads_no_history() {
+    let costs = |history| {
+        let mut world = World::with_source();
+        world.add_history(history);
+        let sql = "UPDATE events SET device = ? WHERE actor = 'user'";
+        assert!(world.sql().execute(sql, [world.phone.to_string()]).unwrap() > history);
+        world.sql().execute("UPDATE work SET news = 0", []).unwrap();
+        world.pass(limits::FINISHED_LIFE * 2);
+        world.upsert(reply("a"));
+        world.decide("a", Screen::approve);
+        let publish = |tx: &Tx| {
+            change::retire_finished(tx)?;
+            let cursor = change::latest(tx)?;
+            publication::update(tx, |record| record.progress.cursor = cursor)
+        };
+        world.store.write(publish).unwrap();
+
+        let folder = tempfile::tempdir().unwrap();
+        let jobs: [&dyn Fn(&Tx); 4] = [
+            &|tx| {
+                let agent = AgentName::parse("codex").unwrap();
+                lane::bind(tx, &world.feed, "another-long-thread", agent, false).unwrap();
+            },
+            &|tx| executor::register(tx, &[post()]).unwrap(),
+            &|tx| {
+                drop(
+                    remote::set_project(tx, folder.path(), ProjectAccess::Hidden).unwrap().unwrap(),
+                )
+            },
+            &|tx| {
+                device::revoke(tx, world.phone).unwrap();
+                assert_eq!(device::trail(tx, world.phone).unwrap().withdrawn.len(), 1);
+            },
+        ];
+        jobs.map(|job| {
+            let write = |store: &mut Store| {
+                store.write(|tx| {
+                    job(tx);
+                    Ok::<_, Error>(())
+                })
+            };
+            effort(&world, |store| write(store).unwrap()).steps
+        })
+    };
+    let (young, old) = (costs(1), costs(60));
     assert!(young.iter().zip(old).all(|(young, old)| old < young + 60), "{young:?} {old:?}");
 }
 

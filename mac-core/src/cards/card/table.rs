@@ -108,20 +108,26 @@ pub(crate) fn count_open_under(tx: &Tx, feed: &FeedId, stem: &str) -> Result<u32
     tx.one(sql, (feed, stem), |row| row.get(0))
 }
 
+/// The `seq` of each card that has not retired. Each half has an index, so no history is read.
+pub(crate) const PROJECTED: &str = "SELECT seq FROM cards WHERE status != 'done' AND NOT retired
+                                    UNION ALL SELECT seq FROM cards WHERE status = 'done' AND NOT retired";
+
 pub(crate) fn naming_executor(tx: &Tx, name: &str) -> Result<Vec<CardId>, Fault> {
-    let sql = "SELECT id FROM cards WHERE NOT retired AND instr(content, ?)";
-    tx.column(sql, [format!(r#""executor":"{name}""#)])
+    let sql = format!("SELECT id FROM cards WHERE seq IN ({PROJECTED}) AND instr(content, ?)");
+    tx.column(&sql, [format!(r#""executor":"{name}""#)])
 }
 
 /// The projected cards with `text` on them, in their prompt or in their evidence.
 pub(crate) fn quoting(tx: &Tx, text: &str) -> Result<Vec<CardId>, Fault> {
-    tx.column(
-        "SELECT id FROM cards LEFT JOIN prompts ON card = id
-         WHERE NOT retired AND instr(concat(content, edits, topic, ending, origin, grants), ?1)
-         UNION SELECT card FROM provenance, json_each(citation, '$.sourceRunIds')
-         WHERE value IN (SELECT run FROM snapshots WHERE instr(content, ?1))",
-        [text],
-    )
+    let sql = format!(
+        "WITH shown AS (SELECT id FROM cards WHERE seq IN ({PROJECTED})),
+              cited AS (SELECT card, run FROM cited_runs WHERE card IN shown)
+         SELECT id FROM cards LEFT JOIN prompts ON card = id
+         WHERE id IN shown AND instr(concat(content, edits, topic, ending, origin, grants), ?1)
+         UNION SELECT card FROM cited WHERE run IN (
+             SELECT run FROM snapshots WHERE run IN (SELECT run FROM cited) AND instr(content, ?1))"
+    );
+    tx.column(&sql, [text])
 }
 
 /// Which finished cards are past their time.

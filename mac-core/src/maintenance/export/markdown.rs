@@ -1,7 +1,7 @@
 //! The export's pages. What agents and sources wrote stays text: it makes no link, image or HTML.
 
-use std::collections::HashMap;
 use std::fmt::Write;
+use std::io::{BufWriter, Write as _};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ use crate::feeds::feed::{self, Feed};
 use crate::permissions::prompt;
 use crate::queue::work::{self, Work};
 use crate::storage::home;
-use crate::storage::id::{CardId, DocumentId};
+use crate::storage::id::DocumentId;
 use crate::{Fault, Tx};
 
 pub(super) fn write(tx: &Tx, folder: &Path) -> Result<(), Fault> {
@@ -28,7 +28,7 @@ pub(super) fn write(tx: &Tx, folder: &Path) -> Result<(), Fault> {
         let path = |stem: &str| format!("feeds/{stem}.md");
         let name =
             path(&feed::unused_key(&feed.key, |stem| Ok(!folder.join(path(stem)).exists()))?);
-        home::write_private(&folder.join(&name), feed_page(tx, &feed)?.as_bytes())?;
+        write_feed(tx, &feed, &folder.join(&name))?;
         let _ = writeln!(index, "- [{}]({name})", line(&feed.settings.name));
     }
     section(
@@ -47,7 +47,8 @@ pub(super) fn write(tx: &Tx, folder: &Path) -> Result<(), Fault> {
     home::write_private(&folder.join("README.md"), index.as_bytes())
 }
 
-fn feed_page(tx: &Tx, feed: &Feed) -> Result<String, Fault> {
+/// A card at a time, since a feed may have years of them.
+fn write_feed(tx: &Tx, feed: &Feed, path: &Path) -> Result<(), Fault> {
     let archived = if feed.archived { " (archived)" } else { "" };
     let mut page = format!("# {}{archived}\n", line(&feed.settings.name));
     section(&mut page, "Purpose", &document::get(tx, &DocumentId::purpose(&feed.id))?);
@@ -57,23 +58,25 @@ fn feed_page(tx: &Tx, feed: &Feed) -> Result<String, Fault> {
         section(&mut page, &format!("Source: {}", line(name)), &source);
     }
 
-    let mut work_of: HashMap<Option<CardId>, Vec<Work>> = HashMap::new();
-    for work in work::list(tx, &feed.id)? {
-        work_of.entry(work.card.clone()).or_default().push(work);
-    }
-    for card in card::list(tx, &feed.id)? {
+    let mut file = BufWriter::new(home::create_private(path)?);
+    let mut pour = |page: &mut String| {
+        file.write_all(std::mem::take(page).as_bytes()).map_err(Fault::file(path))
+    };
+    card::each(tx, &feed.id, |card| {
         describe_card(tx, &mut page, &card)?;
-        work_of
-            .remove(&Some(card.id))
-            .iter()
-            .flatten()
-            .for_each(|work| describe_work(&mut page, work));
-    }
-    if let Some(loose) = work_of.remove(&None) {
+        work::of_card(tx, &card.id)?.iter().for_each(|work| describe_work(&mut page, work));
+        pour(&mut page)
+    })?;
+    let loose = work::loose_in(tx, &feed.id)?;
+    if !loose.is_empty() {
         page.push_str("\n## Work with no card\n");
-        loose.iter().for_each(|work| describe_work(&mut page, work));
     }
-    Ok(page)
+    for id in loose {
+        work::any(tx, &id)?.iter().for_each(|work| describe_work(&mut page, work));
+        pour(&mut page)?;
+    }
+    pour(&mut page)?;
+    file.flush().map_err(Fault::file(path))
 }
 
 fn section(page: &mut String, heading: &str, document: &Document) {

@@ -145,8 +145,8 @@ pub(crate) fn hand_over(
     from: Option<&AgentName>,
     to: Option<&AgentName>,
 ) -> Result<(), Fault> {
-    let sql = "UPDATE work SET agent = ? WHERE feed = ? AND agent IS ? AND open AND NOT gateway
-               RETURNING id";
+    let sql = "UPDATE work SET agent = ? WHERE feed = ? AND agent IS ? AND NOT gateway
+               AND status IN ('queued', 'working', 'blocked', 'outcome_unknown') RETURNING id";
     change::mark_each::<WorkId>(tx, &tx.column(sql, (to, feed, from))?)
 }
 
@@ -243,9 +243,20 @@ pub(crate) fn count_done_before(tx: &Tx, work: &Work) -> Result<u32, Fault> {
     tx.one(sql, (&work.card, work.seq), |row| row.get(0))
 }
 
+/// The `seq` of all work that has not retired. Each half has an index, so no history is read.
+const PROJECTED: &str = "SELECT seq FROM work WHERE open AND NOT retired
+                         UNION ALL SELECT seq FROM work WHERE NOT open AND NOT retired";
+
+pub(crate) fn projected(tx: &Tx) -> Result<Vec<WorkId>, Fault> {
+    tx.column(&format!("SELECT id FROM work WHERE seq IN ({PROJECTED})"), [])
+}
+
 pub(crate) fn quoting(tx: &Tx, text: &str) -> Result<Vec<WorkId>, Fault> {
-    let sql = "SELECT id FROM work WHERE NOT retired AND instr(concat(instruction, result, error, snapshot), ?)";
-    tx.column(sql, [text])
+    let sql = format!(
+        "SELECT id FROM work
+         WHERE seq IN ({PROJECTED}) AND instr(concat(instruction, result, error, snapshot), ?)"
+    );
+    tx.column(&sql, [text])
 }
 
 pub(crate) fn first_open(tx: &Tx, among: &[WorkId]) -> Result<Option<Work>, Fault> {
@@ -259,7 +270,7 @@ pub(crate) fn ids_of_cards(tx: &Tx, cards: &[CardId]) -> Result<Vec<WorkId>, Fau
 
 /// A feed's work that has no card.
 pub(crate) fn loose_in(tx: &Tx, feed: &FeedId) -> Result<Vec<WorkId>, Fault> {
-    tx.column("SELECT id FROM work WHERE feed = ? AND card IS NULL", [feed])
+    tx.column("SELECT id FROM work WHERE feed = ? AND card IS NULL ORDER BY seq", [feed])
 }
 
 /// The work with no card that ended before `cutoff` and has been seen: all, or that `among` some.

@@ -44,8 +44,8 @@ pub struct Asked {
 
 fn asked_by(tx: &Tx, device: Uuid) -> Result<Vec<Work>, Fault> {
     let mut all = Vec::new();
-    for id in audit::work_of_device(tx, device, &ASKING)? {
-        all.extend(work::any(tx, &id)?.filter(|work| !work.retired));
+    for id in audit::work_of_device(tx, device, &ASKING, &work::projected(tx)?)? {
+        all.extend(work::any(tx, &id)?);
     }
     Ok(all)
 }
