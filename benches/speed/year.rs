@@ -26,8 +26,8 @@ const WAITS: [(&str, Wait); 7] = [
     ("state --card", |home, _| drop(home.mac.ok(&["state", "--card", &history::key(0, 0)]))),
     ("status", |home, _| drop(home.mac.ok(&["status"]))),
     ("doctor", |home, _| drop(home.mac.run(&["doctor"]))),
-    ("hook", |home, _| home.hook()),
-    ("request", |home, _| assert!(home.mac.hook_at_once(&home.mac.shell("make")).is_null())),
+    ("hook", |home, _| home.hook("PostToolUse")),
+    ("request", |home, _| home.hook("PermissionRequest")),
     ("delete card", |home, round| home.delete(round)),
 ];
 
@@ -74,7 +74,7 @@ pub fn measure(cards: usize) -> Vec<Figure> {
     let run = year.mac.ok(&["source", "record-run", "--feed", FEED, "--source", "mail"]);
     let bind = ["feed", "bind", "--feed", FEED, "--thread", "a-second-thread", "--agent", "codex"];
     let bulk: [(&str, &Aged, &[&str]); 7] = [
-        ("a sweep", &year, &["sweep", "record", "--feed", FEED, "--run", text(&run["id"])]),
+        ("a sweep", &year, &["sweep", "record", "--feed", FEED, "--run", text(&run["run"]["id"])]),
         ("`feed bind`", &year, &bind),
         ("`device revoke`", &year, &["device", "revoke", &year.phone]),
         ("a backup", &year, &["backup", "export", "backup"]),
@@ -127,8 +127,10 @@ impl Aged {
             home.deltas(false).iter().filter(gone).count() <= 1
         });
 
-        let event = but(&home.mac.shell("cargo test"), "hook_event_name", "PostToolUse");
-        fs::write(home.mac.folder().join("event.json"), event.to_string()).unwrap();
+        for name in ["PostToolUse", "PermissionRequest"] {
+            let event = but(&home.mac.shell("cargo test"), "hook_event_name", name);
+            fs::write(home.mac.folder().join(name), event.to_string()).unwrap();
+        }
         home
     }
 
@@ -152,9 +154,11 @@ impl Aged {
         Figure::new(name, cards, space["files"]["database"].as_f64().expect("a size") / 1e6)
     }
 
-    fn hook(&self) {
-        let event = File::open(self.mac.folder().join("event.json")).unwrap();
-        let output = self.mac.command(&["hook", "claude"]).stdin(event).output().unwrap();
+    /// A request is raised, and runs out of time at once.
+    fn hook(&self, event: &str) {
+        let event = File::open(self.mac.folder().join(event)).unwrap();
+        let mut hook = self.mac.headless(&["hook", "claude", "--timeout", "0"]);
+        let output = hook.stdin(event).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty());
     }
 

@@ -119,8 +119,11 @@ pub(crate) fn any_claimed_since(
     agent: &AgentName,
     since: Timestamp,
 ) -> Result<bool, Fault> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM work WHERE feed = ? AND agent = ? AND claimed_at >= ?)";
-    tx.one(sql, (feed, agent, since), |row| row.get(0))
+    let sql = format!(
+        "SELECT EXISTS (SELECT 1 FROM work
+                        WHERE seq IN ({PROJECTED}) AND +feed = ? AND agent = ? AND claimed_at >= ?)"
+    );
+    tx.one(&sql, (feed, agent, since), |row| row.get(0))
 }
 
 /// A lane's oldest queued work that is not held, or else the work whose hold ends first.
