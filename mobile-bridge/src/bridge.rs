@@ -117,7 +117,7 @@ impl Bridge {
         self.changed.notify_one();
     }
 
-    /// Says that a prompt is being raised. It is rung for now, and published before the next poll.
+    /// Says that a prompt is being raised. It is rung for now, and goes next if the loop is busy.
     pub fn expect_prompt(&self) {
         self.prompted.notify_one();
         self.ringer.borrow().iter().for_each(|ringer| ringer.ring_ahead(Vec::new()));
@@ -190,17 +190,21 @@ struct Driver {
 impl Driver {
     async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Request>) {
         self.tune_doorbell();
-        let mut deaf_until = None;
+        let (mut deaf_until, mut has_served_prompt) = (None, false);
         loop {
             self.courier.dispatch(&mut self.syncer);
-            // Commands come before a backlog of cards, so a decision never waits behind one.
+            // Commands come before a backlog of cards, and take turns with prompts.
+            let is_prompts_turn = !std::mem::take(&mut has_served_prompt) && !self.failing;
             tokio::select! {
                 biased;
                 request = inbox.recv() => match request {
                     Some(Request::Stop) | None => break,
                     Some(request) => self.serve(request).await,
                 },
-                () = self.prompted.notified(), if !self.failing => { self.step(false).await; }
+                () = self.prompted.notified(), if is_prompts_turn => {
+                    has_served_prompt = true;
+                    self.step(false).await;
+                }
                 () = sleep_until(self.next_poll) => { self.step(true).await; }
                 () = next_ring(&self.heard, deaf_until) => {
                     if !self.step(true).await.is_some_and(|step| step.published) {

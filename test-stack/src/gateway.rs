@@ -32,6 +32,8 @@ pub enum Outage {
     Paused,
     /// Realtime is refused and its WebSockets close. The rest works.
     NoRealtime,
+    /// A publish waits until it is over. The rest works.
+    HangingPublishes,
 }
 
 /// An HTTP request that reached the gateway.
@@ -86,7 +88,7 @@ impl Gateway {
 
     pub fn set_outage(&self, outage: Outage) {
         *lock(&self.outage) = outage;
-        if outage != Outage::None {
+        if !matches!(outage, Outage::None | Outage::HangingPublishes) {
             self.stand_in.close_sockets();
         }
     }
@@ -135,6 +137,9 @@ async fn admit(State(gateway): State<Arc<Gateway>>, request: HttpRequest, next: 
     let bytes = line + header_bytes(&head.headers) + body.len();
     lock(&gateway.traffic).push(Request { path: path.clone(), bytes, reply_bytes: 0 });
 
+    while path.ends_with("assent_publish") && *lock(&gateway.outage) == Outage::HangingPublishes {
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+    }
     let request = HttpRequest::from_parts(head, Body::from(body));
     let outage = *lock(&gateway.outage);
     let allows_anonymous = gateway.allows_anonymous.load(Ordering::Relaxed);

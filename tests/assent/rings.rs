@@ -1,6 +1,7 @@
 //! Commands and receipts that travel in rings, and what the Mac does when its connections have died.
 
 use serde_json::{Value, json};
+use test_stack::{Outage, Request};
 use wire::device::SealedCommand;
 
 use crate::support::{
@@ -101,31 +102,18 @@ fn a_prompt_that_found_the_mac_busy_is_published_before_it_polls() {
     mac.ok(&["away"]);
     let mut bell = bell(&mac, &mac.pair());
     mac.sync();
-    let is_in = |wait: &str| {
-        project.sql(&format!("select 'yes' from pg_stat_activity where {wait}")).contains("yes")
-    };
-    let _hook = std::thread::scope(|scope| {
-        scope.spawn(|| {
-            project.sql(
-                "do $$ begin lock table assent_workspaces; perform pg_sleep(60);
-                 exception when query_canceled then null; end $$",
-            )
-        });
-        wait_until("the lock", || is_in("wait_event = 'PgSleep'"));
-        mac.upsert(json!([cards::note("first")]));
-        wait_until("a publish that waits for it", || is_in("wait_event_type = 'Lock'"));
-        bell.ring();
-        let hook = mac.hook(&mac.shell("make"));
-        next_receipts(&mut bell);
-        mac.has_record(&[""]);
-        project.take_traffic();
-        project.sql(
-            "select pg_cancel_backend(pid) from pg_stat_activity where wait_event = 'PgSleep'",
-        );
-        hook
-    });
-    let next = wait_for("the next call", || project.take_traffic().into_iter().next());
-    assert!(next.path.ends_with("assent_publish"), "{}", next.path);
+    project.set_outage(Outage::HangingPublishes);
+    project.take_traffic();
+    mac.upsert(json!([cards::note("first")]));
+    let is_publish = |call: &Request| call.path.ends_with("assent_publish");
+    wait_until("a publish", || project.take_traffic().iter().any(is_publish));
+
+    bell.ring();
+    let _hook = mac.hook(&mac.shell("make"));
+    next_receipts(&mut bell);
+    mac.has_record(&[""]);
+    project.set_outage(Outage::None);
+    assert!(is_publish(&wait_for("a call", || project.take_traffic().into_iter().next())));
 }
 
 #[test]

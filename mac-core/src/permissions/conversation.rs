@@ -43,7 +43,7 @@ pub struct Conversation {
     pub place: Option<Place>,
     pub title: Option<String>,
     pub began_at: Timestamp,
-    /// When the user last spoke, or the agent last asked.
+    /// When the user last spoke, or a request of the agent's was last recorded.
     pub active_at: Timestamp,
     pub is_working: bool,
     /// Its terminal or its run has closed.

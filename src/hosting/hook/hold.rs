@@ -141,6 +141,7 @@ fn needs_nothing(
 ) -> Result<bool, Fault> {
     let is_followed = conversation::of(tx, &from.id)?.is_some_and(|known| {
         known.is_working
+            && known.place.is_some()
             && known.is_watched(tx)
             && tx.now.since(known.active_at) + life <= limits::TURN_LIFE
     });

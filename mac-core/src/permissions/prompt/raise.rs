@@ -78,9 +78,6 @@ pub fn open(tx: &Tx, new: NewPrompt) -> Result<CardId, Error> {
 pub fn raise(tx: &Tx, mut new: NewPrompt, mut placing: Placing) -> Result<CardId, Error> {
     check(&new.topic)?;
     let grants = covering(tx, &new.topic, placing.origin.as_ref())?;
-    if grants.is_none() && new.asker.is_some() {
-        herald(tx, placing.origin.as_ref())?;
-    }
     // Counted apart, so that unread notices never leave a request without a card.
     let open =
         "SELECT count(*) FROM prompts WHERE ending IS NULL AND expires_at > ? AND (topic = ?) = ?";
@@ -91,6 +88,9 @@ pub fn raise(tx: &Tx, mut new: NewPrompt, mut placing: Placing) -> Result<CardId
     } else if tx.one(open, alike, |row| row.get::<_, u32>(0))? as usize >= limits::OPEN_PROMPTS {
         let message = format!("{} prompts are already waiting", limits::OPEN_PROMPTS);
         return Err(Error::Conflict(message));
+    }
+    if grants.is_none() && new.asker.is_some() {
+        herald(tx, placing.origin.as_ref())?;
     }
     // Refusing these would leave an agent stopped with no card.
     let must_show = matches!(new.topic, Topic::Permission { .. } | Topic::Plan { .. });
