@@ -5,6 +5,9 @@ import { context, derive, deriveKey, open } from "./sealing";
 
 export type Grant = Extract<DeviceMessage, { type: "grant" }>;
 
+/** Its item is null if it is gone, or does not open. */
+export type Opened = Pick<Item, "key" | "seq"> & { item: SealedItem | null };
+
 export class Epoch {
   private constructor(
     readonly number: number,
@@ -28,7 +31,11 @@ export class Epoch {
     return open(this.key, context("heartbeat", this.workspace, this.number), sealed);
   }
 
-  openItem({ key, seq, body }: Item): Promise<SealedItem | null> {
-    return open(this.key, context("item", this.workspace, this.number, key, seq), body);
+  openPage(page: readonly Item[]): Promise<Opened[]> {
+    const openOne = async ({ key, seq, body }: Item) => {
+      const purpose = context("item", this.workspace, this.number, key, seq);
+      return { key, seq, item: await open<SealedItem>(this.key, purpose, body) };
+    };
+    return Promise.all(page.map(openOne));
   }
 }

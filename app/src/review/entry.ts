@@ -68,11 +68,12 @@ export function chainEnds(entries: readonly Entry[]): Map<string, Entry> {
 /**
  * Returns the entries that change now that the subjects are as `stateOf` says. A receipt and the
  * item that shows its effect come in either order, so an entry closes only once both are here.
+ * `now` is null if the subjects may be older than the receipts, and then only a change counts.
  */
 export function reconcile(
   entries: readonly Entry[],
   stateOf: (subject: string) => SubjectState | undefined,
-  now: number,
+  now: number | null,
 ): Entry[] {
   const byId = new Map(entries.map((entry) => [entry.command.id, entry]));
   const changed: Entry[] = [];
@@ -83,7 +84,9 @@ export function reconcile(
     const { decision } = command;
     const state = intent.subject ? stateOf(intent.subject) : undefined;
     const earlier = byId.get((decision.kind === "undo" ? decision.command : command.after) ?? "");
-    const hasMoved = !state || !entry.before.includes(state.digest);
+    const hasMoved = state
+      ? !entry.before.includes(state.digest)
+      : now !== null || entry.before.length > 0;
 
     const showsEarlierEffect =
       state &&
@@ -93,7 +96,7 @@ export function reconcile(
       state.status !== intent.leadsTo;
     const undidNothing =
       decision.kind === "undo" && earlier?.outcome && earlier.outcome.result !== "applied";
-    const isOverdue = Math.abs(now - (entry.answeredAt ?? now)) > EFFECT_WAIT_MS;
+    const isOverdue = now !== null && Math.abs(now - (entry.answeredAt ?? now)) > EFFECT_WAIT_MS;
     const isOver = outcome && (hasMoved || undidNothing || isOverdue);
     if (isOver && !showsEarlierEffect && !stillOpen.has(intent.subject)) {
       changed.push({ ...entry, isOpen: false });

@@ -77,6 +77,20 @@ test("a command is pending until both its receipt and its effect have come, in e
   expect(pendingOnCard()).toBeUndefined();
 });
 
+test("cards that may be older than a receipt close only the command whose effect they show", async () => {
+  const ids = [await add(dismiss(FEED, CARD)), await add(republish())];
+  await outbox.answer(new Map(ids.map((id) => [id, APPLIED])));
+  const stillOpen = async () => {
+    await outbox.reconcile({ isInStep: false });
+    return ids.map((id) => outbox.find(id)?.isOpen);
+  };
+  vi.setSystemTime(Date.now() + 2 * EFFECT_WAIT_MS);
+  expect(await stillOpen()).toEqual([true, true]);
+  catalog.show([], true);
+  expect(await stillOpen()).toEqual([false, true]);
+  vi.useRealTimers();
+});
+
 test("the effect of an earlier command is not taken for that of the next", async () => {
   const [first, second] = [await add(dismiss(FEED, CARD)), await add(returnToReview(FEED, CARD))];
   await answer(first, APPLIED);

@@ -131,9 +131,10 @@ export class Outbox {
     );
   }
 
-  /** Call it when the catalog is whole and in step with the Mac. */
-  async reconcile(): Promise<void> {
-    const step = () => reconcile(this.entries.value, (id) => this.stateOf(id), Date.now());
+  /** Call it when the catalog is whole. One that is not in step with the Mac may lack an effect. */
+  async reconcile({ isInStep = true } = {}): Promise<void> {
+    const step = () =>
+      reconcile(this.entries.value, (id) => this.stateOf(id), isInStep ? Date.now() : null);
     await this.update(step);
   }
 

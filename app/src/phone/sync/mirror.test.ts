@@ -67,7 +67,9 @@ async function sync(cloud: Published, manifest = cloud.manifest()): Promise<Verd
     const after = mirror.cursor.epoch === manifest.epoch ? mirror.cursor.after : 0;
     const rows = [...cloud.rows.values()].filter(({ seq }) => seq > after);
     const page = rows.sort((a, b) => a.seq - b.seq).slice(0, PAGE_ROWS);
-    const verdict = await mirror.take(await cloud.keys(), manifest, page, rows.length > PAGE_ROWS);
+    const keys = await cloud.keys();
+    const opened = await keys.openPage(page);
+    const verdict = await mirror.take(keys.number, manifest, opened, rows.length > PAGE_ROWS);
     if (verdict !== "more") return verdict;
   }
 }
@@ -162,7 +164,7 @@ test("the old cards stay until a new epoch is complete, and then none of them do
 
 test("a cloud that promises more and gives nothing does not keep the phone pulling", async () => {
   const cloud = await inStepWith("a");
-  expect(await mirror.take(await cloud.keys(), cloud.manifest(), [], true)).toBe("in_step");
+  expect(await mirror.take(1, cloud.manifest(), [], true)).toBe("in_step");
 });
 
 test("the first screen holds the oldest thirty cards, however many there are", async () => {

@@ -1,6 +1,6 @@
 // Follows the cloud's copy of the projection, and checks it against the Mac's sealed manifest.
-import type { Item, Manifest, Pull, SealedItem } from "../../generated/types";
-import type { Epoch } from "../../protocol/epoch";
+import type { Manifest, Pull, SealedItem } from "../../generated/types";
+import type { Opened } from "../../protocol/epoch";
 import type { Catalog } from "../../review/catalog";
 import type { Cache, Changes, Items, Position } from "./cache";
 import { CloudError } from "./cloud";
@@ -61,17 +61,16 @@ export class Mirror {
   }
 
   /** Takes the page that a pull from `cursor` gave. */
-  async take(epoch: Epoch, manifest: Manifest, page: Item[], more: boolean): Promise<Verdict> {
+  async take(epoch: number, manifest: Manifest, page: Opened[], more: boolean): Promise<Verdict> {
     const held = this.position;
     if ((manifest.epoch - held.epoch || manifest.head - held.head) < 0) return "damaged";
 
-    const download = this.resume(epoch.number);
-    const opened = await Promise.all(page.map((item) => epoch.openItem(item)));
-    const size = download.size + sizeOf(opened);
+    const download = this.resume(epoch);
+    const size = download.size + sizeOf(page.map(({ item }) => item));
     // What it has read is kept, so that each retry fetches one page and not all of them.
     if (size > this.room) throw new CloudError("too_much");
     download.size = size;
-    page.forEach(({ key }, at) => download.changes.set(key, opened[at] ?? null));
+    for (const { key, item } of page) download.changes.set(key, item);
     const last = page.at(-1)?.seq ?? 0;
     // A cloud that promises more and gives nothing new must not keep the phone pulling.
     const hasMore = more && last > download.after;
@@ -88,18 +87,13 @@ export class Mirror {
     if (!isUnchanged && sizeOf(items.values()) > this.room) throw new CloudError("too_much");
     const isDamaged = !matches(items, manifest);
     if (isDamaged && !isFromStart && !held.isDamaged) {
-      this.download = {
-        epoch: epoch.number,
-        after: 0,
-        isFromStart: true,
-        changes: new Map(),
-        size: 0,
-      };
+      this.download = { epoch, after: 0, isFromStart: true, changes: new Map(), size: 0 };
       return "more";
     }
 
-    const position = { epoch: epoch.number, head: manifest.head, isDamaged };
+    const position = { epoch, head: manifest.head, isDamaged };
     if (!isUnchanged || position.head !== held.head || isDamaged !== held.isDamaged) {
+      // Stored first, so that after a crash the cloud cannot take back what the user has seen.
       await this.cache.save(position, items, isFromStart ? null : changes);
       this.catalog.show(items.values(), !isDamaged);
     }

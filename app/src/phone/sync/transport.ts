@@ -55,6 +55,8 @@ export class CloudTransport implements Transport {
   private readonly mailbox: Mailbox;
   private readonly express: Express;
   private doorbell: Doorbell | null = null;
+  /** `grant` as it came. Each pull brings it again, and need not wait for it to be opened. */
+  private sealedGrant: string | null = null;
   private rangAt = 0;
   private isHung = false;
   /** Whether the last pull showed a Mac that can read this app's commands. */
@@ -125,7 +127,7 @@ export class CloudTransport implements Transport {
     let isLoaded = false;
     while (!this.pacer.isStopped) {
       try {
-        if (!isLoaded) await this.mirror.load();
+        if (!isLoaded) await this.load();
         isLoaded = true;
         const verdict = await this.round();
         failures = 0;
@@ -138,6 +140,13 @@ export class CloudTransport implements Transport {
         await this.pacer.wait(backoffMs(++failures));
       }
     }
+  }
+
+  private async load(): Promise<void> {
+    const { catalog, outbox } = this.parts.local;
+    await this.mirror.load();
+    // The app may have been closed between storing a command's effect and noting that it had come.
+    if (catalog.isWhole.value) await outbox.reconcile({ isInStep: false });
   }
 
   /** After any doubt a round pulls first, so that what the mailbox already has is not sent again. */
@@ -166,9 +175,10 @@ export class CloudTransport implements Transport {
 
     const epoch = await this.epoch.value;
     this.listen(epoch.topic);
-    const [macSeenAt, manifest] = await Promise.all([
+    const [macSeenAt, manifest, page] = await Promise.all([
       this.noteHeartbeat(epoch, pulled.workspace.heartbeat),
       epoch.openManifest(pulled.workspace.manifest),
+      epoch.openPage(pulled.items),
     ]);
     await this.mailbox.read(asked, pulled.commands);
     this.mayPost = !manifest || manifest.protocol === PROTOCOL;
@@ -179,7 +189,7 @@ export class CloudTransport implements Transport {
     }
 
     const verdict = manifest
-      ? await this.mirror.take(epoch, manifest, pulled.items, pulled.more)
+      ? await this.mirror.take(epoch.number, manifest, page, pulled.more)
       : "damaged";
     if (pulled.items.length > 0) await local.outbox.notePublish();
     if (verdict === "in_step") await local.caughtUp();
@@ -196,17 +206,20 @@ export class CloudTransport implements Transport {
 
   private async readMessages({ farewell, device: row }: Pulled): Promise<void> {
     const { device, vault, onRevoked } = this.parts;
-    const message =
-      (await device.openMessage(farewell)) ?? (await device.openMessage(row?.message ?? null));
+    const sealed = row?.message ?? null;
+    if (!farewell && sealed === this.sealedGrant) return;
+    const message = (await device.openMessage(farewell)) ?? (await device.openMessage(sealed));
     if (message?.type === "revoked") {
       this.stop();
       onRevoked();
     }
     // The cloud can replay an old grant, whose key a revoked phone may hold.
     if (message?.type !== "grant" || message.epoch < this.grant.value.epoch) return;
-    if (JSON.stringify(message) === JSON.stringify(this.grant.value)) return;
-    await savePairing(vault, { ...this.parts.pairing, grant: message });
-    this.grant.value = message;
+    if (JSON.stringify(message) !== JSON.stringify(this.grant.value)) {
+      await savePairing(vault, { ...this.parts.pairing, grant: message });
+      this.grant.value = message;
+    }
+    this.sealedGrant = farewell ? null : sealed;
   }
 
   /** Returns its time, if it is the latest so far. */

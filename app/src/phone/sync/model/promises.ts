@@ -57,6 +57,15 @@ export class Promises {
     }
   }
 
+  checkReopened({ catalog, outbox, transport }: Client): void {
+    if (!catalog.isWhole.value || transport.connection.value.problem) return;
+    for (const [subject, { command, outcome, before }] of outbox.chainEnds.value) {
+      const isAlone = !command.after && command.decision.kind !== "undo";
+      const hasEffect = !before.includes(catalog.cards.value.get(subject)?.digest ?? "");
+      assert.ok(!(isAlone && outcome && hasEffect), "what has taken effect is not pending offline");
+    }
+  }
+
   isInStep({ catalog, outbox, transport }: Client): boolean {
     return (
       summaryOf(catalog.cards.value.values()) === this.mac.summary() &&

@@ -68,6 +68,7 @@ export class World {
   private async client(): Promise<Client> {
     if (this.phone.client) return this.phone.client;
     await this.phone.open((client) => this.promises.watch(client));
+    if (this.phone.client) this.promises.checkReopened(this.phone.client);
     return this.client();
   }
 
