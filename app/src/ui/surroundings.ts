@@ -37,3 +37,7 @@ const wide = matchMedia("(min-width: 760px)");
 /** Whether a list and a card fit side by side. The stylesheet breaks at the same width. */
 export const isWide = signal(wide.matches);
 wide.addEventListener("change", () => (isWide.value = wide.matches));
+
+/** Asking the window while a screen is half drawn has the browser lay it out twice. */
+export const windowHeight = signal(innerHeight);
+addEventListener("resize", () => (windowHeight.value = innerHeight));

@@ -9,7 +9,7 @@ import { On, useShown } from "../computers";
 import { Button, Empty } from "../kit";
 import { type ListPlace, listPlaces } from "../place";
 import { hrefOf, isMerged, route } from "../route";
-import { useClient } from "../surroundings";
+import { useClient, windowHeight } from "../surroundings";
 import { RowItem } from "./RowItem";
 import { isPicked, isSelectable, selectTo, selection, toggle } from "./selecting";
 
@@ -33,11 +33,12 @@ interface Props {
 
 export function RowList({ empty, hasHistory, ...list }: Props) {
   const [shown, own] = [useShown(), useClient()];
+  const [rem] = useState(() => parseFloat(getComputedStyle(document.documentElement).fontSize));
   const clients = isMerged(route.value.place) ? shown : [own];
   const loaded = clients.filter(
     ({ catalog }) => (hasHistory ? catalog.isWhole : catalog.hasAllOpen).value,
   );
-  if (list.rows.length > 0) return <Window {...list} loaded={loaded} />;
+  if (list.rows.length > 0) return <Window {...list} loaded={loaded} rem={rem} />;
   if (loaded.length > 0) return <>{empty}</>;
   if (clients.every(({ transport }) => transport.connection.value.state === "unreachable")) {
     return (
@@ -105,16 +106,17 @@ function placeOf(list: string): ListPlace {
 interface WindowProps extends Omit<Props, "empty"> {
   /** The computers whose rows are all here, so that any more have just arrived. */
   loaded: readonly Client[];
+  /** In pixels. */
+  rem: number;
 }
 
-function Window({ rows, namesFeed = false, excerptOf, loaded }: WindowProps) {
+function Window({ rows, namesFeed = false, excerptOf, loaded, rem }: WindowProps) {
   const own = useClient();
   const isDense = own.transport.place === "desktop";
   const rowRem = isDense ? DENSE_ROW_REM : ROW_REM;
   const open = route.value.open && keyOf(own, route.value.open);
   const scroller = useRef<HTMLDivElement>(null);
   const [place] = useState(() => placeOf(hrefOf(route.value.place)));
-  const [rem] = useState(() => parseFloat(getComputedStyle(document.documentElement).fontSize));
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   const laidOut = useRef<{ tops: number[]; loaded: readonly Client[] } | null>(null);
 
@@ -163,7 +165,8 @@ function Window({ rows, namesFeed = false, excerptOf, loaded }: WindowProps) {
     noteScrolledByApp();
   };
 
-  const span = Math.ceil(Math.max(innerHeight, screen.height) / (rowRem * rem)) + 2 * SPARE_ROWS;
+  const height = Math.max(windowHeight.value, screen.height);
+  const span = Math.ceil(height / (rowRem * rem)) + 2 * SPARE_ROWS;
   const start = Math.max(0, Math.min(first - SPARE_ROWS, rows.length - span));
   return (
     <>
