@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use mac_core::device::{self, Device};
 use mac_core::privacy::Filter;
 use mac_core::{Fault, Store, Timestamp};
@@ -30,6 +31,8 @@ const POLL_WITHOUT_DOORBELL: Duration = Duration::from_secs(2);
 const POLL_WITHOUT_DOORBELL_WHEN_IDLE: Duration = Duration::from_secs(15);
 /// After a ring that brought nothing, further rings within this time are taken as one.
 const EMPTY_RING_PAUSE: Duration = Duration::from_millis(250);
+/// An agent is stopped on a prompt, so one lost ring must not leave it to the phone's timer.
+const RING_AGAIN_FOR_PROMPT: Duration = Duration::from_secs(1);
 
 /// How sync stands, for `assent status`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -119,8 +122,8 @@ impl Bridge {
 
     /// Says that a prompt is being raised. It is rung for now, and goes next if the loop is busy.
     pub fn expect_prompt(&self) {
-        self.prompted.notify_one();
         self.ringer.borrow().iter().for_each(|ringer| ringer.ring_ahead(Vec::new()));
+        self.prompted.notify_one();
     }
 
     pub fn health(&self) -> Health {
@@ -190,7 +193,7 @@ struct Driver {
 impl Driver {
     async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Request>) {
         self.tune_doorbell();
-        let (mut deaf_until, mut has_served_prompt) = (None, false);
+        let (mut deaf_until, mut ring_again, mut has_served_prompt) = (None, None, false);
         loop {
             self.courier.dispatch(&mut self.syncer);
             // Commands come before a backlog of cards, and take turns with prompts.
@@ -203,7 +206,12 @@ impl Driver {
                 },
                 () = self.prompted.notified(), if is_prompts_turn => {
                     has_served_prompt = true;
+                    ring_again = Some(Instant::now() + RING_AGAIN_FOR_PROMPT);
                     self.step(false).await;
+                }
+                Some(()) = OptionFuture::from(ring_again.map(sleep_until)) => {
+                    ring_again = None;
+                    self.doorbell.iter().for_each(Doorbell::ring);
                 }
                 () = sleep_until(self.next_poll) => { self.step(true).await; }
                 () = next_ring(&self.heard, deaf_until) => {

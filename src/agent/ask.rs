@@ -130,6 +130,7 @@ impl Ask {
                 Some(conversation) => conversation.origin(tx)?,
                 None => bare_origin(tx, &project_at(&folder, &home))?,
             };
+            prompt::herald(tx, &topic, &origin)?;
             let conversation = from.as_ref().filter(|_| meta.is_some()).map(|from| &from.id);
             let new = NewPrompt { content, topic, life, conversation, asker: Some(&asker) };
             // A subagent can go on waiting after the main agent has come to rest.

@@ -153,6 +153,11 @@ impl Conversation {
         })
     }
 
+    /// Call it just before the write that raises a request.
+    pub fn herald(&self, store: &mut Store, asked: &Asked) -> Result<(), Fault> {
+        store.read(|tx| prompt::herald(tx, &asked.topic, &self.origin(tx)?))
+    }
+
     /// `hushed` if the user is at the Mac and sees it there too.
     pub fn raise(
         &self,

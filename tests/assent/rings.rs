@@ -1,5 +1,7 @@
 //! Commands and receipts that travel in rings, and what the Mac does when its connections have died.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 use test_stack::{Outage, Request};
 use wire::device::SealedCommand;
@@ -83,7 +85,7 @@ fn a_copied_home_that_was_in_step_applies_nothing_from_a_ring() {
 }
 
 #[test]
-fn a_new_prompt_is_rung_for_before_its_publish_is_answered() {
+fn a_new_prompt_is_rung_for_before_its_publish_is_answered_and_once_more() {
     let project = project();
     let mac = Mac::serving_on(&project);
     mac.ok(&["away"]);
@@ -92,6 +94,8 @@ fn a_new_prompt_is_rung_for_before_its_publish_is_answered() {
     project.sql("alter table assent_workspaces add constraint no_publish check (false) not valid");
     let _hook = mac.hook(&mac.shell("make"));
     assert_eq!(next_receipts(&mut bell).len(), 0);
+    // Sooner than the Mac's next test of its doorbell.
+    assert!(bell.hears_within(Duration::from_secs(15)));
     project.sql("alter table assent_workspaces drop constraint no_publish");
 }
 
@@ -122,7 +126,7 @@ fn a_mac_that_has_slept_connects_afresh_and_polls() {
     let mac = Mac::serving_on(&project);
     bell(&mac, &mac.pair());
     mac.while_frozen(|| {
-        std::thread::sleep(std::time::Duration::from_secs(9));
+        std::thread::sleep(Duration::from_secs(9));
         project.take_traffic();
     });
     let mut paths = Vec::new();

@@ -17,7 +17,7 @@ use ts_rs::TS;
 pub use self::asker::Asker;
 pub use self::fate::{Fate, close, leave_to_the_mac, settle, sweep, withdraw};
 pub use self::question::{Choice, Picked, Question, Reply, Typing};
-pub use self::raise::{NewPrompt, Origin, Placing, apply_grants, is_covered, open, raise};
+pub use self::raise::{NewPrompt, Origin, Placing, apply_grants, herald, is_covered, open, raise};
 pub use self::record::{GrantedView, OutcomeView, record};
 pub(crate) use self::record::{ended, forget_cards, retire_excess};
 pub use self::ringing::{any_hushed, ring_or_forget};

@@ -91,14 +91,16 @@ pub(crate) fn schedule_queue(
 /// Numbers the wakes whose time has come. Every write ends with this.
 pub(crate) fn release_due(tx: &Tx) -> Result<(), Fault> {
     // A wake that is due after the longest hold was timed by a clock that has been set back.
+    // Every write runs this, and a `DELETE` that returns its rows is slow to set up.
     let mut due: Vec<(i64, WorkId, WakeReason)> = tx.all(
-        "DELETE FROM pending_wakes WHERE due_at <= ? OR due_at > ? RETURNING rowid, work, reason",
+        "SELECT rowid, work, reason FROM pending_wakes WHERE due_at <= ? OR due_at > ?",
         (tx.now, tx.now + limits::UNDO_HOLD),
         |row| row.try_into(),
     )?;
     due.sort_by_key(|(order, ..)| *order);
     let mut woken = Vec::new();
-    for (_, id, reason) in due {
+    for (row, id, reason) in due {
+        tx.execute("DELETE FROM pending_wakes WHERE rowid = ?", [row])?;
         // Otherwise one wake that cannot be made would fail every write from then on.
         set_aside::contain(tx, &id, || {
             let work = work::get(tx, &id)?;

@@ -69,6 +69,9 @@ fn ask(
         Dialog::Behind => is_hidden(store, conversation)? || desk.is_taken(store)?,
         Dialog::Absent | Dialog::Next => false,
     };
+    if dialog != Dialog::Next {
+        conversation.herald(store, &asked)?;
+    }
     let asker = Asker::new(store)?;
     let raised = turn::begin(store, host, conversation, event, None, |tx| {
         let is_covered = prompt::is_covered(tx, &asked.topic, &conversation.origin(tx)?)?;

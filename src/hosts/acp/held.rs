@@ -102,6 +102,7 @@ impl Session<'_, '_> {
         }
         let asked = self.describe(&reading);
         let (gist, from, asker) = (asked.gist(), &self.drive.conversation, self.drive.asker);
+        from.herald(&mut self.drive.store, &asked)?;
         let raised = self.drive.store.write(|tx| {
             let is_covered = prompt::is_covered(tx, &asked.topic, &from.origin(tx)?)?;
             let card = from.raise(tx, asked, Speaker::Main, (Some(asker), LIFE), false)?;

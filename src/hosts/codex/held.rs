@@ -81,6 +81,7 @@ impl Follower<'_, '_> {
         let (store, waiter) = (&mut self.turn.store, (Some(self.turn.asker), LIFE));
         let hushed = whereabouts::is_here(store)?;
         let raise = |asked| {
+            from.herald(store, &asked)?;
             store.write(|tx| {
                 gain.record(tx, &from.id)?;
                 from.raise(tx, asked, Speaker::Watcher, waiter, hushed)

@@ -89,7 +89,7 @@ pub fn is_cut(tx: &Tx, id: &ConversationId) -> Result<bool, Fault> {
 pub fn add(tx: &Tx, key: &Digest, lines: impl IntoIterator<Item = Line>) -> Result<(), Fault> {
     let Some(id) = super::of(tx, key)?.map(|known| known.id) else { return Ok(()) };
     let (mut number, mut page) = last(tx, &id)?.unwrap_or((1, Vec::new()));
-    let mut is_changed = false;
+    let (first, mut is_changed) = (number, false);
     for line in lines {
         let is_repeat = |(_, last): &(_, Line)| last.kind == line.kind && last.text == line.text;
         if line.text.is_empty()
@@ -109,6 +109,8 @@ pub fn add(tx: &Tx, key: &Digest, lines: impl IntoIterator<Item = Line>) -> Resu
     }
     if is_changed {
         put(tx, &id, number, &page)?;
+    }
+    if number > first {
         let sql = "DELETE FROM pages WHERE conversation = ? AND number <= ? RETURNING conversation, number";
         dropped(tx, sql, (&id, number.saturating_sub(limits::CONVERSATION_PAGES)))?;
     }

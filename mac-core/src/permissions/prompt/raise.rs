@@ -89,9 +89,6 @@ pub fn raise(tx: &Tx, mut new: NewPrompt, mut placing: Placing) -> Result<CardId
         let message = format!("{} prompts are already waiting", limits::OPEN_PROMPTS);
         return Err(Error::Conflict(message));
     }
-    if grants.is_none() && new.asker.is_some() {
-        herald(tx, placing.origin.as_ref())?;
-    }
     // Refusing these would leave an agent stopped with no card.
     let must_show = matches!(new.topic, Topic::Permission { .. } | Topic::Plan { .. });
     if must_show && leave_out_excess(&mut new.content) {
@@ -131,10 +128,10 @@ pub fn raise(tx: &Tx, mut new: NewPrompt, mut placing: Placing) -> Result<CardId
     Ok(card)
 }
 
-/// Has the daemon ring now. The pull that follows is a round trip away, and the publish can use that.
-fn herald(tx: &Tx, origin: Option<&Origin>) -> Result<(), Fault> {
-    let hidden = Hidden::load(tx)?;
-    if !origin.is_some_and(|origin| origin.is_in(&hidden)) {
+/// Has the daemon ring for a prompt that is about to be raised, if the phone will have to answer it.
+/// The pull that follows is a round trip away, and the write and the publish can use that time.
+pub fn herald(tx: &Tx, topic: &Topic, origin: &Origin) -> Result<(), Fault> {
+    if !is_covered(tx, topic, origin)? && !origin.is_in(&Hidden::load(tx)?) {
         tx.home.send_prompt_signal();
     }
     Ok(())
