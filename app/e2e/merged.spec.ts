@@ -103,6 +103,8 @@ test("every list has all three, says which will act, and acts on that one alone"
   await expect(command(page, "Send reply")).toBeHidden();
 
   await goTo(page, "Feeds");
+  // Activity has a chooser too, and stays until the browser has followed the link.
+  await expect(page.getByRole("heading", { name: "Activity" })).toBeHidden();
   await narrow(page, "Server");
   await page.getByRole("button", { name: "Home" }).click();
   await expect(page.getByRole("link", { name: "Queued 1" })).toBeVisible();
