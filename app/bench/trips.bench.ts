@@ -11,7 +11,7 @@ import { FEED, reply, setHidden } from "../e2e/support/phone";
 import type { Project } from "../e2e/support/stack";
 import { HANDSHAKE_MS, Network, ROUND_TRIP_MS } from "./network";
 
-const ROUNDS = 11;
+const ROUNDS = 21;
 const LOSSY_ROUNDS = 20;
 const HOUR_MS = 3_601_000;
 const PROMPT = "wants to run a command";
@@ -94,12 +94,13 @@ async function tap(control: Locator): Promise<number> {
 
 /** The milliseconds until a prompt is on the phone, and from its Allow until the hook has ended. */
 async function allow(phone: Page, ask: () => Promise<unknown>): Promise<[number, number]> {
+  const listed = (await watchFor(phone, ".rows a", PROMPT))();
+  // Playwright's own calls are over before the clock starts.
   await rest();
-  const listed = await watchFor(phone, ".rows a", PROMPT);
   const answered = ask().then((output) => ({ output, at: now() }));
   // The hook has just begun to run. Until here, Node was forking.
   const started = now();
-  const shown = await listed();
+  const shown = await listed;
   await row(phone, PROMPT).click();
   const tapped = await tap(button(card(phone), "Allow once"));
   const { output, at } = await answered;

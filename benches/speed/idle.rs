@@ -37,13 +37,22 @@ pub fn measure(workload: &mut Workload) -> Vec<Figure> {
 
     let cpu = after.cpu_seconds - before.cpu_seconds;
     let figures = [
-        Figure::new("idleRssMiB", *cards, after.rss_kib / 1024.0),
+        Figure::new("idleRssMiB", *cards, after.rss_kib / 1024.0).because(
+            mapped_mib(&pid).map_or_else(String::new, |it| format!("{it:.1} are mapped files")),
+        ),
         Figure::new("idleCpuPercent", *cards, 100.0 * cpu / seconds)
             .because(format!("{cpu:.2}s in {seconds:.0}s")),
         Figure::new("idleRequestsPerHour", *cards, (3600.0 * requests as f64 / seconds).round())
             .because(format!("{requests} in {seconds:.0}s")),
     ];
     figures.map(Figure::headline).into()
+}
+
+/// The program and its libraries. How much of them Linux maps depends on how it has cached them.
+fn mapped_mib(pid: &str) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kib = status.split_once("RssFile:")?.1.split_whitespace().next()?;
+    Some(kib.parse::<f64>().ok()? / 1024.0)
 }
 
 /// A process with one thread can be measured to the nanosecond on Linux.

@@ -48,7 +48,7 @@ struct Meter<'a> {
     /// How often each thing is done in a day, and its cost.
     activities: Vec<(f64, Cost)>,
     figures: Vec<Figure>,
-    rings_ahead: usize,
+    extra_rings: usize,
 }
 
 pub fn measure(workload: &mut Workload) -> Vec<Figure> {
@@ -70,7 +70,7 @@ pub fn measure(workload: &mut Workload) -> Vec<Figure> {
         traffic: Vec::new(),
         items: Default::default(),
         activities: Vec::new(),
-        rings_ahead: 0,
+        extra_rings: 0,
         figures,
     };
     meter.workload.mac.sync();
@@ -102,7 +102,7 @@ impl Meter<'_> {
     fn card_from_start_to_finish(&mut self) {
         let items = self.upsert(card(self.workload.cards, 0));
         self.send(self.workload.phone.approve(view(&items, "card"), None));
-        (0..2).for_each(|_| self.ring_ahead());
+        (0..2).for_each(|_| self.extra_ring());
         let claim = self.workload.mac.claim();
         self.follow(None);
         assert_eq!(self.workload.mac.verify(&claim)["result"], "ok");
@@ -248,7 +248,7 @@ impl Meter<'_> {
         let hook = self.workload.mac.hook(&event);
         let items = self.follow(None);
         self.send(phone.answer(view(&items, "card"), json!({ "kind": "allow", "scope": "once" })));
-        (0..3).for_each(|_| self.ring_ahead());
+        (0..4).for_each(|_| self.extra_ring());
         assert_eq!(hook.reply(), allowed());
         self.workload.mac.hook(&but(&event, "hook_event_name", "PostToolUse")).reply();
         self.follow(None);
@@ -289,9 +289,9 @@ impl Meter<'_> {
         items
     }
 
-    /// A new prompt, a tap and its receipt each have one more ring, and each ring leads to one more call.
-    fn ring_ahead(&mut self) {
-        self.rings_ahead += 1;
+    /// A tap and its receipt each have one more ring, and a new prompt two. Each leads to one more call.
+    fn extra_ring(&mut self) {
+        self.extra_rings += 1;
         self.pull(&[]);
     }
 
@@ -318,7 +318,7 @@ impl Meter<'_> {
         let bytes: usize = traffic.iter().map(|request| request.reply_bytes).sum();
         let rings = count(&traffic, Publish::NAME)
             + count(&traffic, Submit::NAME)
-            + std::mem::take(&mut self.rings_ahead);
+            + std::mem::take(&mut self.extra_rings);
         let figure = Figure::new(format!("egress: {what}"), self.workload.cards, bytes as f64);
         let items = self.items.0.len() - self.items.1;
         let basis = format!(
