@@ -1,5 +1,6 @@
 //! What time does to prompts: news that was seen at the Mac, and the record's bounds.
 
+use std::thread;
 use std::time::Duration;
 
 use mac_core::card::content::Content;
@@ -18,6 +19,14 @@ fn raise(world: &mut World, topic: Topic, urgent: bool) -> CardId {
     let new = NewPrompt { content, topic, life, conversation: None, asker: None };
     let placing = Placing { hushed: true, ..Placing::default() };
     world.store.write(|tx| prompt::raise(tx, new, placing)).unwrap()
+}
+
+fn ask(world: &mut World) -> (CardId, Asker) {
+    let asker = Asker::new(&world.store).unwrap();
+    let content = Content { title: "Now?".into(), ..Content::default() };
+    let (topic, life) = (Topic::Ask { options: Vec::new() }, Duration::from_hours(1));
+    let new = NewPrompt { content, topic, life, conversation: None, asker: Some(&asker) };
+    (world.store.write(|tx| prompt::open(tx, new)).unwrap(), asker)
 }
 
 #[test]
@@ -40,11 +49,7 @@ fn news_is_dropped_only_if_the_user_was_still_at_the_mac_well_after_it() {
 #[test]
 fn setting_the_clock_back_does_not_leave_an_answer_on_its_way() {
     let mut world = World::new();
-    let asker = Asker::new(&world.store).unwrap();
-    let content = Content { title: "Now?".into(), ..Content::default() };
-    let (topic, life) = (Topic::Ask { options: Vec::new() }, Duration::from_hours(1));
-    let new = NewPrompt { content, topic, life, conversation: None, asker: Some(&asker) };
-    let id = world.store.write(|tx| prompt::open(tx, new)).unwrap();
+    let (id, asker) = ask(&mut world);
     let card = world.store.read(|tx| card::get(tx, &id)).unwrap();
     world.feed = world.store.read(|tx| feed::get(tx, &card.feed)).unwrap();
     let answer = Answer::Deny { reason: None };
@@ -58,6 +63,24 @@ fn setting_the_clock_back_does_not_leave_an_answer_on_its_way() {
     prompt::sweep(&mut world.store).unwrap();
     let ended = world.store.read(|tx| prompt::of(tx, &id)).unwrap().unwrap();
     assert_eq!(ended.fate, Some(Fate::Unknown));
+}
+
+#[test]
+fn a_request_that_is_left_to_the_mac_during_a_sweep_keeps_its_card() {
+    let mut world = World::new();
+    let (id, asker) = ask(&mut world);
+    let mut daemon = world.connect();
+    let leave = |tx: &mac_core::Tx| {
+        prompt::leave_to_the_mac(tx, &id, false)?;
+        drop(asker);
+        // Until this commits, the sweep reads that the request has an asker, and finds none.
+        let sweep = thread::spawn(move || prompt::sweep(&mut daemon));
+        thread::sleep(Duration::from_millis(300));
+        Ok::<_, Fault>(sweep)
+    };
+    world.store.write(leave).unwrap().join().unwrap().unwrap();
+    let left = world.store.read(|tx| prompt::of(tx, &id)).unwrap().unwrap();
+    assert_eq!(left.ending, None);
 }
 
 #[test]

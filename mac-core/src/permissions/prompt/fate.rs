@@ -86,12 +86,15 @@ pub fn settle(tx: &Tx, card: &CardId, fate: Fate) -> Result<(), Fault> {
 /// Ends what nobody is waiting for, and gives up on answers that nobody will confirm. Returns
 /// whether there is still anything to keep an eye on.
 pub fn sweep(store: &mut Store) -> Result<bool, Fault> {
-    for prompt in store.read(super::abandoned)? {
-        store.write(|tx| withdraw(tx, &prompt.card))?;
+    // Each write reads again: a snapshot may be from before an asker recorded more and left.
+    for Prompt { card, .. } in store.read(super::abandoned)? {
+        store.write(|tx| match super::of(tx, &card)? {
+            Some(prompt) if !prompt.is_answerable(tx) => withdraw(tx, &card).map(drop),
+            _ => Ok(()),
+        })?;
     }
     let unsettled = store.read(super::unsettled)?;
     for Prompt { card, .. } in &unsettled {
-        // Read again in the write, since the asker may have just recorded more and left.
         if store.read(|tx| forsaken(tx, card))?.is_some() {
             store.write(|tx| forsaken(tx, card)?.map_or(Ok(()), |fate| settle(tx, card, fate)))?;
         }
