@@ -41,6 +41,13 @@ pub struct Setup {
     pub daily_cap: u32,
 }
 
+impl Setup {
+    /// An agent keeps its conversations by folder.
+    fn shares_conversations_with(&self, other: &Self) -> bool {
+        (self.preset, &self.dir) == (other.preset, &other.dir)
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Record {
@@ -99,10 +106,8 @@ pub fn set(
     if lane::of(tx, &feed.id, agent)?.is_none() || (setup.preset.is_some() && earlier.is_none()) {
         binding::bind(tx, feed, &tx.env.nonce(), agent.clone(), replace)?;
     }
-    // An agent keeps its conversations by folder.
-    let same_place = |old: &Setup| (old.preset, &old.dir) == (setup.preset, &setup.dir);
     let record = earlier.map_or_else(Record::default, |Runner { record, setup: old, .. }| Record {
-        conversation: record.conversation.filter(|_| same_place(&old)),
+        conversation: record.conversation.filter(|_| old.shares_conversations_with(&setup)),
         running_since: record.running_since,
         ..Record::default()
     });
@@ -196,8 +201,11 @@ impl Runner {
     ) -> Result<(), Fault> {
         let (feed, agent) = (&self.feed, &self.agent);
         let since = self.record.running_since.unwrap_or(tx.now);
-        let left_a_claim =
-            work::claimed(tx, feed, agent)?.is_some_and(|work| work.claimed_at >= Some(since));
+        // Cutting it off ended its claim, so any other is its successor's.
+        let was_cut_off = lane::of(tx, feed, agent)?
+            .is_some_and(|lane| since < lane.bound_at && lane.bound_at <= tx.now);
+        let left_a_claim = !was_cut_off
+            && work::claimed(tx, feed, agent)?.is_some_and(|work| work.claimed_at >= Some(since));
         if left_a_claim {
             claim::take_back(tx, feed, agent, "The agent stopped before it reported back.")?;
         }
@@ -211,6 +219,8 @@ impl Runner {
 
         let Some(mut runner) = of(tx, feed, agent)? else { return Ok(()) };
         let capped_until = runner.capped_until();
+        let conversation =
+            conversation.filter(|_| self.setup.shares_conversations_with(&runner.setup));
         let record = &mut runner.record;
         record.failures = if error.is_some() { record.failures + 1 } else { 0 };
         let backoff = record.failures.checked_sub(1).map(|doublings| {

@@ -5,10 +5,11 @@ use std::time::Duration;
 use mac_core::command::{Decision, Reason};
 use mac_core::runner::{self, Cause, Runner, RunnerState, Setup};
 use mac_core::{Fault, limits};
+use uuid::Uuid;
 
 use crate::lanes::{agent, requeue};
 use crate::screen::Screen;
-use crate::world::World;
+use crate::world::{THREAD, World};
 
 const NOW: Duration = Duration::ZERO;
 
@@ -76,6 +77,34 @@ fn runs_that_ignore_their_work_back_off_until_one_succeeds_or_the_user_retries()
         world.complete(&claim).unwrap();
     });
     assert_eq!(current(&mut world).state(world.now()), RunnerState::Idle);
+}
+
+#[test]
+fn a_run_that_was_cut_off_leaves_its_successors_claim_alone() {
+    let mut world = with_runner(None, 10);
+    world.add_work(None, "One").unwrap();
+    let mut successors = None;
+    run(&mut world, |world| {
+        world.pass(Duration::from_secs(1));
+        world.bind("a-thread-in-between", true).unwrap();
+        world.bind(THREAD, true).unwrap();
+        successors = Some(world.claim());
+    });
+    world.complete(&successors.unwrap()).unwrap();
+}
+
+#[test]
+fn a_runs_conversation_is_resumed_only_in_the_folder_that_it_ran_in() {
+    for (dir, is_resumed) in [("/", true), ("/srv", false)] {
+        let mut world = with_runner(None, 10);
+        world.add_work(None, "One").unwrap();
+        let mut runner = current(&mut world);
+        world.store.write(|tx| runner.start(tx)).unwrap().unwrap();
+        let setup = Setup { dir: dir.into(), daily_cap: 20, ..runner.setup.clone() };
+        world.store.write(|tx| runner::set(tx, &world.feed, &runner.agent, setup, false)).unwrap();
+        world.store.write(|tx| runner.finish(tx, Some(Uuid::max()), None)).unwrap();
+        assert_eq!(current(&mut world).record.conversation.is_some(), is_resumed);
+    }
 }
 
 #[test]
