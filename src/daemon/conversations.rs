@@ -114,11 +114,18 @@ fn round(
 
 /// True if it is for a new driver.
 fn route(store: &mut Store, message: &Message, running: usize) -> Result<bool, Fault> {
-    let (now, id) = (store.env().now(), &message.conversation);
+    let id = &message.conversation;
     let Some(known) = store.read(|tx| conversation::get(tx, id))? else { return Ok(false) };
+    let now = store.env().now();
     let is_overdue = |since, span| !(since..=since + span).contains(&now);
     let give_up = |store: &mut Store, state, why: &str| {
-        store.write(|tx| message::fail(tx, message, state, why)).map(|()| false)
+        store.write(|tx| {
+            // A turn that has begun or ended meanwhile gives the message more time.
+            if conversation::get(tx, id)?.is_some_and(|current| current.since == known.since) {
+                message::fail(tx, message, state, why)?;
+            }
+            Ok(false)
+        })
     };
     // Within a turn its hooks pass messages on, and the agent reads them when it can.
     if known.is_working && store.read(|tx| Ok::<_, Fault>(known.is_watched(tx)))? {

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use mac_core::conversation::{Seat, Stops};
 use mac_core::prompt::{Ending, Fate};
-use mac_core::{Error, Fault, Store, conversation};
+use mac_core::{Error, Fault, Store, Tx, conversation};
 use serde_json::Value;
 
 use self::call::Call;
@@ -177,8 +177,12 @@ fn halt(
     conversation: &Conversation,
     event: &Event,
 ) -> Result<bool, Fault> {
-    let known = store.read(|tx| conversation::of(tx, &conversation.id))?;
-    let is_due = known.is_some_and(|known| known.is_stopping && known.stops() == Stops::AtNextStep);
+    let is_due = store.read(|tx| must_halt(tx, conversation))?;
     let reply = host.halt(event).filter(|_| is_due);
     Ok(reply.is_some_and(|reply| writeln!(std::io::stdout(), "{reply}").is_ok()))
+}
+
+fn must_halt(tx: &Tx, conversation: &Conversation) -> Result<bool, Fault> {
+    let known = conversation::of(tx, &conversation.id)?;
+    Ok(known.is_some_and(|known| known.is_stopping && known.stops() == Stops::AtNextStep))
 }

@@ -9,7 +9,7 @@ use mac_core::remote::Hidden;
 use mac_core::{Error, Fault, Store, Tx, conversation, limits};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
-use super::{Dialog, Event, halt, turn};
+use super::{Dialog, Event, halt, must_halt, turn};
 use crate::console::reply::Failure;
 use crate::hosting::Host;
 use crate::hosting::conversation::{Asked, Conversation, is_runners};
@@ -74,12 +74,18 @@ fn ask(
     }
     let asker = Asker::new(store)?;
     let raised = turn::begin(store, host, conversation, event, None, |tx| {
+        // A stop that has just come in found no request to end.
+        if must_halt(tx, conversation)? {
+            return Ok(None);
+        }
         let is_covered = prompt::is_covered(tx, &asked.topic, &conversation.origin(tx)?)?;
         let raise = || conversation.raise(tx, asked, event.speaker(), (Some(&asker), life), hushed);
         let card = (is_covered || dialog != Dialog::Next).then(raise).transpose()?;
         Ok::<_, Error>(card.map(|card| (card, is_covered)))
     })?;
-    let Some((card, is_covered)) = raised else { return Ok(false) };
+    let Some((card, is_covered)) = raised else {
+        return Ok(halt(store, host, conversation, event).map(|_| false)?);
+    };
 
     let is_asking = || (dialog == Dialog::Beside).then(|| host.is_still_asking(since)).flatten();
     let mut daemon_seen = Address::may_return(store.home(), DAEMON_PATIENCE).then(Instant::now);

@@ -205,8 +205,19 @@ impl Turn<'_> {
     }
 
     pub fn rest(&mut self) -> Result<(), Fault> {
+        self.rest_if(|_| true)
+    }
+
+    /// `is_over` is asked within the write, since the next turn may have begun by then.
+    pub fn rest_if(
+        &mut self,
+        is_over: impl FnOnce(conversation::Conversation) -> bool,
+    ) -> Result<(), Fault> {
         self.catch_up()?;
-        self.store.write(|tx| self.conversation.rest(tx))
+        self.store.write(|tx| {
+            let is_over = conversation::of(tx, &self.conversation.id)?.is_none_or(is_over);
+            if is_over { self.conversation.rest(tx) } else { Ok(()) }
+        })
     }
 
     /// Whether the watcher is done. It is not if a new turn has begun meanwhile.

@@ -92,7 +92,7 @@ fn follow(turn: &mut Turn, status: &Status) -> Result<(), Fault> {
     let is_interrupted = |state: conversation::Conversation| {
         state.is_working && status.is_idle() && status.since() > time(state.active_at)
     };
-    if turn.state()?.is_some_and(is_interrupted) { turn.rest() } else { Ok(()) }
+    if turn.state()?.is_some_and(is_interrupted) { turn.rest_if(is_interrupted) } else { Ok(()) }
 }
 
 /// Whether a dialog is up with no card, and not because the user has dismissed it.

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixListener;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -63,6 +64,13 @@ impl Terminal {
 
     fn stops(&self, mac: &Mac, words: &str) {
         self.hook(mac, &but(&recorded("claude", "Stop"), "last_assistant_message", words)).reply();
+    }
+
+    fn goes_idle(&self, mac: &Mac, at: i64) {
+        let path = mac.folder().join(format!("sessions/{}.json", self.process.0.id()));
+        let status = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        fs::write(path, but(&but(&status, "status", "idle"), "statusUpdatedAt", at).to_string())
+            .unwrap();
     }
 
     fn writes(&self, text: &str) {
@@ -158,10 +166,7 @@ fn a_message_sent_just_after_esc_is_delivered() {
     terminal.hears(&mac, "Tidy the shop");
     let (talk, pressed) = (phone.talk("working"), chrono::Utc::now().timestamp_millis());
     phone.reply(&talk, "And sweep");
-    let path = mac.folder().join(format!("sessions/{}.json", terminal.process.0.id()));
-    let status = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    fs::write(path, but(&but(&status, "status", "idle"), "statusUpdatedAt", pressed).to_string())
-        .unwrap();
+    terminal.goes_idle(&mac, pressed);
     assert_eq!(wait_for("the message", || terminal.received()), "And sweep");
 }
 
@@ -179,6 +184,46 @@ fn a_stop_ends_a_terminals_turn_at_its_next_step_or_open_request() {
 
     terminal.hears(&mac, "Go on after all");
     assert_eq!(terminal.steps(&mac), Value::Null);
+}
+
+/// Commits `change` once `meanwhile` has returned. Other processes can read until then, but not write.
+fn racing<T>(mac: &Mac, change: &str, meanwhile: impl FnOnce() -> T) -> T {
+    let database = rusqlite::Connection::open(mac.home().join("assent.db")).unwrap();
+    database.execute_batch(&format!("BEGIN IMMEDIATE; UPDATE conversations SET {change}")).unwrap();
+    let value = meanwhile();
+    database.execute_batch("COMMIT").unwrap();
+    value
+}
+
+#[test]
+fn a_stop_that_comes_as_a_request_is_raised_ends_the_turn() {
+    let (mac, _phone, terminal) = desk();
+    terminal.hears(&mac, "Tidy the shop");
+    let locks = || fs::read_dir(mac.home().join("run/askers")).unwrap().count();
+    let (before, request) = (locks(), mac.shell("make"));
+    let hook = racing(&mac, "stopping = 1", || {
+        let hook = terminal.hook(&mac, &request);
+        wait_until("the hook to have its lock", || locks() > before);
+        hook
+    });
+    assert_eq!(hook.reply()["hookSpecificOutput"]["decision"]["interrupt"], true);
+}
+
+#[test]
+fn esc_does_not_end_a_turn_that_begins_as_it_is_noticed() {
+    let (mac, mut phone, terminal) = desk();
+    mac.ok(&["agents", "share"]);
+    terminal.hears(&mac, "Tidy the shop");
+    let pressed = chrono::Utc::now().timestamp_millis();
+    racing(&mac, &format!("active_at = {}", pressed + 1), || {
+        terminal.goes_idle(&mac, pressed);
+        // The watcher looks each second.
+        std::thread::sleep(Duration::from_millis(1500));
+    });
+    std::thread::sleep(Duration::from_millis(300));
+    mac.sync();
+    phone.pull();
+    assert_eq!(phone.views("conversation")[0]["state"], "working");
 }
 
 #[test]
