@@ -2,6 +2,7 @@
 //! `docs/privacy-filter.md` is its manual.
 
 mod captions;
+mod hints;
 mod kubernetes;
 mod links;
 mod numbers;
@@ -41,6 +42,7 @@ static RULES_DIGEST: LazyLock<[u8; 32]> = LazyLock::new(|| {
     Sha256::digest(concat!(
         include_str!("privacy.rs"),
         include_str!("privacy/captions.rs"),
+        include_str!("privacy/hints.rs"),
         include_str!("privacy/kubernetes.rs"),
         include_str!("privacy/links.rs"),
         include_str!("privacy/numbers.rs"),

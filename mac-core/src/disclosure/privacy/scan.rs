@@ -1,11 +1,12 @@
 //! Runs the rule table over a text and replaces what it finds.
 
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::rules::{Check, RULES, RUN, Rule};
+use super::hints::hinted_rows;
+use super::rules::{Check, RULES, Rule};
 use super::{
     MARKER, OWN_TOKEN, captions, kubernetes, numbers, setting, shape, splice, throwaway, unnamed,
 };
@@ -14,31 +15,6 @@ use super::{
 const MAX_CACHE_BYTES: usize = 256 * 1024;
 
 static PATTERNS: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
-
-/// Every hint with its rule's row, filed by its first two bytes.
-static HINTS: LazyLock<Vec<Vec<(&str, usize)>>> = LazyLock::new(|| {
-    let mut buckets = vec![Vec::new(); BUCKETS];
-    for (row, rule) in RULES.iter().enumerate() {
-        for hint in rule.hints.split('|').filter(|&hint| hint != RUN) {
-            buckets[bucket(hint.as_bytes())].push((hint, row));
-        }
-    }
-    buckets
-});
-
-const BUCKETS: usize = 2048;
-
-/// How many letters and digits in a row make a [`RUN`].
-const RUN_BYTES: usize = 16;
-
-fn bucket(bytes: &[u8]) -> usize {
-    (usize::from(fold(bytes[0])) * 67 + usize::from(fold(bytes[1]))) % BUCKETS
-}
-
-/// Hints ignore case, and any digit stands for every digit.
-fn fold(byte: u8) -> u8 {
-    if byte.is_ascii_digit() { b'0' } else { byte.to_ascii_lowercase() }
-}
 
 /// Replaces each secret with a marker and adds its label to `labels`. `None` if there is no secret.
 pub(super) fn withhold(text: &str, labels: &mut Vec<&'static str>) -> Option<String> {
@@ -73,23 +49,6 @@ fn withhold_rows(
     }
     labels.extend(merged.iter().map(|(_, row)| RULES[*row].label));
     splice(text, merged.into_iter().map(|(at, row)| (at, format!("{MARKER}{}]", RULES[row].label))))
-}
-
-/// The rows worth running. Most texts hint at none, and so cost one pass and no compilation.
-pub(super) fn hinted_rows(text: &str) -> impl Iterator<Item = usize> {
-    let (bytes, hints) = (text.as_bytes(), &*HINTS);
-    let mut hinted = [false; RULES.len()];
-    let has_run =
-        bytes.split(|byte| !byte.is_ascii_alphanumeric()).any(|run| run.len() >= RUN_BYTES);
-    for at in 0..bytes.len().saturating_sub(1) {
-        let rest = &bytes[at..];
-        for &(hint, row) in &hints[bucket(rest)] {
-            hinted[row] = hinted[row]
-                || (rest.len() >= hint.len()
-                    && hint.bytes().zip(rest).all(|(wanted, &byte)| fold(wanted) == fold(byte)));
-        }
-    }
-    (0..RULES.len()).filter(move |&row| hinted[row] || has_run && RULES[row].hints == RUN)
 }
 
 /// Where the rule in `row` finds secrets.

@@ -1,7 +1,7 @@
 //! What the filter withholds.
 
 use super::super::rules::RULES;
-use super::super::{Paths, scan};
+use super::super::{Paths, hints, scan};
 use super::examples::{IN_CONTEXT, TOKENS};
 use super::filter;
 use super::made_up::expand;
@@ -56,7 +56,7 @@ fn every_rule_has_an_example() {
         cases().map(|(_, case)| case).chain(TWO_SECRETS.iter().map(|case| case.0.into()));
     let mut unused: Vec<usize> = (0..RULES.len()).collect();
     for text in templates.map(|template| expand(&template, 0).replace(['«', '»'], "")) {
-        for row in scan::hinted_rows(&text).filter(|&row| !scan::secrets(row, &text).is_empty()) {
+        for row in hints::hinted_rows(&text).filter(|&row| !scan::secrets(row, &text).is_empty()) {
             unused.retain(|&other| other != row);
         }
     }
