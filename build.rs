@@ -1,5 +1,5 @@
 //! Builds the web app into `OUT_DIR/app`, for the binary to embed. The work is done on a copy, so a
-//! build never writes to the checkout.
+//! build never writes to the checkout. It also gives the linker `layout.ld`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,6 +12,7 @@ const NOT_SOURCE: [&str; 5] = ["bench", "dist", "e2e", "node_modules", "test-res
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed={PREBUILT}");
     println!("cargo::rerun-if-changed=supabase/migrations");
+    order_functions();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let (source, built) = (out.join("app-source"), out.join("app"));
     if let Some(prebuilt) = env::var_os(PREBUILT) {
@@ -32,6 +33,20 @@ fn main() -> io::Result<()> {
     }
     npm(&source, &["run", "build", "--", "--outDir", &built.to_string_lossy()]);
     Ok(())
+}
+
+/// Only where Rust brings its own linker, since not every other can read the script.
+fn order_functions() {
+    println!("cargo::rerun-if-changed=layout.ld");
+    let setting = |name| env::var(name).unwrap_or_default();
+    let has_other_linker = env::var_os("RUSTC_LINKER").is_some()
+        || setting("CARGO_ENCODED_RUSTFLAGS").contains("link");
+    if setting("PROFILE") == "release"
+        && setting("TARGET") == "x86_64-unknown-linux-gnu"
+        && !has_other_linker
+    {
+        println!("cargo::rustc-link-arg-bins=-T{}/layout.ld", setting("CARGO_MANIFEST_DIR"));
+    }
 }
 
 fn replace(from: &Path, to: &Path) -> io::Result<()> {
