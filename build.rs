@@ -35,7 +35,7 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// Only where Rust brings its own linker, since not every other can read the script.
+/// Only with the default linker, since not every other can read the script.
 fn order_functions() {
     println!("cargo::rerun-if-changed=layout.ld");
     let setting = |name| env::var(name).unwrap_or_default();

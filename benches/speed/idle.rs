@@ -20,17 +20,6 @@ struct Reading {
     cpu_seconds: f64,
 }
 
-/// Has the binary read from the disk again, as it is after a restart. Linux caches a file that has
-/// just been written in larger pieces, and maps a whole piece at a time.
-pub fn start_cold() {
-    #[cfg(target_os = "linux")]
-    {
-        let binary = fs::File::open(env!("CARGO_BIN_EXE_assent")).unwrap();
-        binary.sync_all().unwrap();
-        rustix::fs::fadvise(&binary, 0, None, rustix::fs::Advice::DontNeed).unwrap();
-    }
-}
-
 pub fn measure(workload: &mut Workload) -> Vec<Figure> {
     eprintln!("Watching the idle daemon for {WINDOW:?}");
     let Workload { mac, project, cards, .. } = workload;
@@ -59,7 +48,7 @@ pub fn measure(workload: &mut Workload) -> Vec<Figure> {
     figures.map(Figure::headline).into()
 }
 
-/// The program and its libraries.
+/// The program and its libraries. How much of them Linux maps depends on how it has cached them.
 fn mapped_mib(pid: &str) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     let kib = status.split_once("RssFile:")?.1.split_whitespace().next()?;

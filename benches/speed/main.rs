@@ -95,7 +95,6 @@ fn measure(Options { measures, cards: sizes, .. }: &Options) -> Vec<Figure> {
     let wants = |measure| measures.is_empty() || measures.contains(&measure);
     let largest = sizes.iter().copied().max().expect("there is a size");
     let size = if sizes.contains(&HEADLINE_CARDS) { HEADLINE_CARDS } else { largest };
-    idle::start_cold();
     let mut headline = Workload::start(size);
     let mut figures = Vec::new();
 
