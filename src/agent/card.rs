@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use mac_core::Store;
 use mac_core::card::{self, Upserted};
-use mac_core::{Error, Store, feed};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -91,17 +91,9 @@ impl Verb for Routine {
 
 pub fn upsert(store: &mut Store, feed: &str, file: &[u8], sender: Sender) -> Answer {
     let cards = images::cards(store, file, sender)?;
-    let changes = store.write(|tx| {
-        let feed = feed::find(tx, feed)?;
-        let store_one = |new: card::NewCard| Ok((new.key.clone(), card::upsert(tx, &feed, new)?));
-        cards.into_iter().map(store_one).collect::<Result<Vec<_>, Error>>()
-    })?;
-
+    let cards = card::upsert_all(store, feed, cards)?;
     let [created, updated, unchanged] = [Upserted::Created, Upserted::Updated, Upserted::Unchanged]
-        .map(|kind| changes.iter().filter(|(_, (_, change))| *change == kind).count());
-    let cards: Vec<Value> = (changes.iter())
-        .map(|(id, (uid, change))| json!({ "id": id, "uid": uid, "change": change }))
-        .collect();
+        .map(|kind| cards.iter().filter(|card| card.change == kind).count());
     Ok(Reply::ok(
         json!({ "created": created, "updated": updated, "unchanged": unchanged, "cards": cards }),
         format!("{created} created, {updated} updated, {unchanged} unchanged."),

@@ -1,16 +1,15 @@
 //! The verbs that only look: at the state, at the phone's projection and at the wake ledger.
 
-use std::fmt::Write;
-use std::io::{self, Write as _};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use clap::Args;
+use mac_core::change::{self, Subject};
 use mac_core::lane::AgentName;
 use mac_core::shown::Audience;
-use mac_core::state::{CardState, FeedState};
+use mac_core::state::CardState;
 use mac_core::wake::{self, Pickup, Wake};
-use mac_core::{Error, Fault, Store, feed, state};
+use mac_core::{Error, Fault, Store, Tx, feed, state};
 use projector::View;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,9 +17,9 @@ use serde_json::{Value, json};
 
 use super::Verb;
 use super::feed::feed_table;
-use super::work::{work_row, work_table};
-use crate::console::reply::{Answer, Kind, Reply};
-use crate::console::stream;
+use super::work::{NO_WORK, WORK_HEADINGS, work_row, work_table};
+use crate::console::reply::{Answer, Reply};
+use crate::console::stream::{long_json, long_text};
 use crate::console::terminal::{Terminal, local_time, table};
 use crate::local::{config, signal};
 
@@ -40,50 +39,37 @@ pub struct State {
     card: Option<String>,
 }
 
-impl State {
-    pub const NEXT: &[&str] = &["inspect_feed"];
-}
+const CARD_HEADINGS: [&str; 4] = ["FEED", "CARD", "STATUS", "TITLE"];
+const NO_CARDS: &str = "There are no cards.";
 
 impl Verb for State {
     fn run(self, store: &mut Store) -> Answer {
-        let state = store.read(|tx| match &self.card {
-            Some(name) => state::read_card(tx, self.feed.as_deref(), name),
-            None => state::read(tx, self.feed.as_deref()),
-        })?;
-        let (cards, work) = (state.cards.iter().map(card_row), state.work.iter().map(work_row));
-        let text = state_tables(&state.feeds, cards.collect(), work.collect());
+        let Some(name) = &self.card else {
+            return long_json(store, |tx, out| out.state(tx, self.feed.as_deref()));
+        };
+        let state = store.read(|tx| state::read_card(tx, self.feed.as_deref(), name))?;
+        let cards = table(CARD_HEADINGS, state.cards.iter().map(card_row), NO_CARDS);
+        let work = work_table(state.work.iter().map(work_row));
+        let text = format!("{}\n{}\n\n{work}", feed_table(&state.feeds), cards.trim_end());
         Ok(Reply::ok(json!(state), text))
     }
 
     fn run_at(self, terminal: Terminal, store: &mut Store) -> Answer {
-        if self.card.is_some() {
+        if terminal.json || self.card.is_some() {
             return self.run(store);
         }
-        if !terminal.json {
-            let (mut cards, mut work) = (Vec::new(), Vec::new());
-            let take_card = |card| cards.push(card_row(&card));
-            let take_work = |piece| work.push(work_row(&piece));
-            let state = store
-                .read(|tx| state::read_each(tx, self.feed.as_deref(), take_card, take_work))?;
-            return Ok(Reply::ok(json!({}), state_tables(&state.feeds, cards, work)));
-        }
-        stream::ok(io::stdout().lock(), |out| {
-            store.read(|tx| state::write_fields(tx, self.feed.as_deref(), out))?;
-            let next = write!(out, r#","nextOperations":{}"#, json!(Self::NEXT));
-            next.map_err(|error| Kind::Error.because(error))
-        })?;
-        let _ = io::stdout().write_all(b"\n");
-        Ok(Reply::silent())
+        long_text(store, |tx, out| {
+            let state = state::Reader::new(tx, self.feed.as_deref())?;
+            out.text(&format!("{}\n", feed_table(&state.feeds()?)))?;
+            out.table(CARD_HEADINGS, |add| state.each_card(|it| add(card_row(&it))), NO_CARDS)?;
+            out.text("\n")?;
+            Ok(out.table(WORK_HEADINGS, |add| state.each_work(|it| add(work_row(&it))), NO_WORK)?)
+        })
     }
 }
 
 fn card_row(card: &CardState) -> [String; 4] {
     [card.feed_id.clone(), card.id.clone(), card.status.to_string(), card.content.title.clone()]
-}
-
-fn state_tables(feeds: &[FeedState], cards: Vec<[String; 4]>, work: Vec<[String; 5]>) -> String {
-    let cards = table(["FEED", "CARD", "STATUS", "TITLE"], cards, "There are no cards.\n");
-    [feed_table(feeds), cards, work_table(work)].join("\n")
 }
 
 /// Show exactly what a phone would see, after the privacy filter
@@ -96,35 +82,50 @@ pub struct Projection {
     feed: Option<String>,
 }
 
+impl Projection {
+    /// Each view is built twice, first for its place, so that only one is held at a time.
+    fn each(&self, tx: &Tx, mut take: impl FnMut(View) -> Result<(), Fault>) -> Result<(), Error> {
+        let filter = config::filter();
+        let only = self.feed.as_ref().map(|name| feed::find(tx, name)).transpose()?;
+        let is_wanted =
+            |view: &View| only.as_ref().is_none_or(|only| Some(&only.id) == view.feed());
+        let view = |subject: &Subject| {
+            let delta = projector::delta(tx, Audience::Phone(&filter), 0, subject);
+            delta.map(|delta| delta.item.filter(is_wanted))
+        };
+        let mut places = Vec::new();
+        for (_, subject) in change::since(tx, 0, usize::MAX)? {
+            let place = view(&subject)?.map(|view| match view {
+                View::Feed(feed) => (0, feed.order),
+                View::Card(card) => (1, card.order),
+                View::Work(work) => (2, work.order),
+                _ => (3, 0),
+            });
+            places.extend(place.map(|place| (place, subject)));
+        }
+        places.sort_by_key(|(place, _)| *place);
+        Ok(places.iter().try_for_each(|(_, it)| view(it)?.map_or(Ok(()), &mut take))?)
+    }
+}
+
 impl Verb for Projection {
     fn run(self, store: &mut Store) -> Answer {
-        let filter = config::filter();
-        let mut items = Vec::new();
-        store.read(|tx| {
-            let only = self.feed.map(|name| feed::find(tx, &name)).transpose()?;
-            for delta in projector::deltas(tx, Audience::Phone(&filter), 0, usize::MAX)? {
-                let is_wanted =
-                    |view: &View| only.as_ref().is_none_or(|only| Some(&only.id) == view.feed());
-                items.extend(delta?.item.filter(is_wanted));
-            }
-            Ok::<_, Error>(())
-        })?;
-        items.sort_by_key(|view| match view {
-            View::Feed(feed) => (0, feed.order),
-            View::Card(card) => (1, card.order),
-            View::Work(work) => (2, work.order),
-            _ => (3, 0),
-        });
-        let items = json!(items);
-        let mut text = String::new();
-        for item in items.as_array().into_iter().flatten() {
-            let kind = item["kind"].as_str().unwrap_or_default();
-            let _ = writeln!(text, "── {kind} ──\n{}", outline(&item["view"]));
+        long_json(store, |tx, out| out.list("items", |add| self.each(tx, add)))
+    }
+
+    fn run_at(self, terminal: Terminal, store: &mut Store) -> Answer {
+        if terminal.json {
+            return self.run(store);
         }
-        if text.is_empty() {
-            text.push_str("A phone would see nothing.");
-        }
-        Ok(Reply::ok(json!({ "items": items }), text))
+        long_text(store, |tx, out| {
+            let mut gap = "";
+            self.each(tx, |view| {
+                let (item, gap) = (json!(view), std::mem::replace(&mut gap, "\n"));
+                let kind = item["kind"].as_str().unwrap_or_default();
+                out.text(&format!("{gap}── {kind} ──\n{}", outline(&item["view"])))
+            })?;
+            Ok(out.text(if gap.is_empty() { "A phone would see nothing.\n" } else { "" })?)
+        })
     }
 }
 
@@ -167,34 +168,26 @@ pub struct Wakes {
 }
 
 impl Wakes {
-    fn after(&self, store: &mut Store, seq: i64) -> Result<Vec<Wake>, Error> {
-        let agent = self.agent.as_deref().map(AgentName::parse).transpose()?;
-        Ok(store.read(|tx| wake::list(tx, agent.as_ref(), seq))?)
-    }
-}
-
-impl Verb for Wakes {
-    fn run(self, store: &mut Store) -> Answer {
-        wake::ledger::repair(store)?;
-        let wakes = self.after(store, self.since.unwrap_or(0).into())?;
-        let rows = wakes.iter().map(|wake| wake_row(store, wake)).collect::<Result<Vec<_>, _>>()?;
-        let headings = ["SEQ", "TIME", "AGENT", "FEED", "WORK", "KIND", "PICKED UP"];
-        Ok(Reply::ok(json!({ "wakes": wakes }), table(headings, rows, "There are no wakes.")))
+    fn agent(&self) -> Result<Option<AgentName>, Error> {
+        self.agent.as_deref().map(AgentName::parse).transpose()
     }
 
-    fn run_at(self, terminal: Terminal, store: &mut Store) -> Answer {
-        if !self.follow {
-            return self.run(store);
-        }
+    fn since(&self) -> i64 {
+        self.since.unwrap_or(0).into()
+    }
+
+    fn follow(&self, terminal: Terminal, store: &mut Store) -> Answer {
         let (signal, signalled) = mpsc::sync_channel(1);
         let _watcher = signal::watch(store.home(), move |_| _ = signal.try_send(()))?;
         wake::ledger::repair(store)?;
-        let mut seen = self.since.unwrap_or(0).into();
+        let (agent, mut seen) = (self.agent()?, self.since());
         loop {
             let next_due = wake::release(store)?;
-            for wake in self.after(store, seen)? {
+            // A reader may be slow, and must not keep a snapshot for which a deletion would wait.
+            for wake in store.read(|tx| wake::list(tx, agent.as_ref(), seen))? {
                 seen = wake.line.seq;
-                if !terminal.say(&Reply::ok(json!(wake), wake_row(store, &wake)?.join("  "))) {
+                let row = store.read(|tx| wake_row(tx, &wake))?;
+                if !terminal.say(&Reply::ok(json!(wake), row.join("  "))) {
                     return Ok(Reply::silent());
                 }
             }
@@ -203,9 +196,36 @@ impl Verb for Wakes {
     }
 }
 
-fn wake_row(store: &mut Store, wake: &Wake) -> Result<[String; 7], Fault> {
+impl Verb for Wakes {
+    fn run(self, store: &mut Store) -> Answer {
+        wake::ledger::repair(store)?;
+        let (agent, since) = (self.agent()?, self.since());
+        long_json(store, |tx, out| {
+            Ok(out.list("wakes", |add| wake::each(tx, agent.as_ref(), since, add))?)
+        })
+    }
+
+    fn run_at(self, terminal: Terminal, store: &mut Store) -> Answer {
+        if self.follow {
+            return self.follow(terminal, store);
+        } else if terminal.json {
+            return self.run(store);
+        }
+        wake::ledger::repair(store)?;
+        let (agent, since) = (self.agent()?, self.since());
+        long_text(store, |tx, out| {
+            Ok(out.table(
+                ["SEQ", "TIME", "AGENT", "FEED", "WORK", "KIND", "PICKED UP"],
+                |add| wake::each(tx, agent.as_ref(), since, |wake| add(wake_row(tx, &wake)?)),
+                "There are no wakes.",
+            )?)
+        })
+    }
+}
+
+fn wake_row(tx: &Tx, wake: &Wake) -> Result<[String; 7], Fault> {
     let line = &wake.line;
-    let feed = store.read(|tx| feed::get(tx, &line.feed_id))?.key;
+    let feed = feed::get(tx, &line.feed_id)?.key;
     let picked_up = match (wake.picked_up_at, wake.status) {
         (Some(at), _) => format!("yes, {}", local_time(at)),
         (None, Pickup::Withdrawn) => "no, withdrawn".into(),

@@ -2,6 +2,11 @@
 
 mod brief;
 mod dense;
+mod long;
+
+use std::io;
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -13,25 +18,40 @@ use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::Value;
 
+use self::long::Waiting;
 use super::{Entry, ToolCall, VERBS};
 use crate::console::block_on;
-use crate::console::reply::{Answer, Kind, Reply};
+use crate::console::reply::{Answer, Failure, Kind, Reply};
 use crate::hosting::setup::brief::{CALL, DESCRIBE};
 
 /// Claude Code cuts a server's instructions at 2,048 characters.
 const GUIDANCE: &str = include_str!("guidance.md");
 
 pub fn serve(is_brief: bool) -> Answer {
-    block_on(async {
-        let (input, output) = rmcp::transport::stdio();
-        let service = Server { is_brief }.serve((dense::screened(input), output)).await;
-        let ended = service.map_err(|error| Kind::Error.because(error))?.waiting().await;
-        ended.map(|_| Reply::silent()).map_err(|error| Kind::Error.because(error))
-    })
+    let (output, messages) = UnixStream::pair().map_err(failed)?;
+    let waiting = Waiting::default();
+    let server = Server { is_brief, waiting: waiting.clone() };
+    let forwarding = std::thread::spawn(move || waiting.forward(messages, io::stdout()));
+    let served = block_on(async {
+        output.set_nonblocking(true).map_err(failed)?;
+        let output = output.try_clone().and_then(tokio::net::UnixStream::from_std);
+        let transport = (dense::screened(tokio::io::stdin()), output.map_err(failed)?);
+        let service = server.serve(transport).await.map_err(failed)?;
+        service.waiting().await.map(|_| Reply::silent()).map_err(failed)
+    });
+    // The last answers may still be on their way out.
+    let _ = output.shutdown(Shutdown::Write);
+    let _ = forwarding.join();
+    served
+}
+
+fn failed(error: impl ToString) -> Failure {
+    Kind::Error.because(error)
 }
 
 struct Server {
     is_brief: bool,
+    waiting: Waiting,
 }
 
 impl ServerHandler for Server {
@@ -58,7 +78,7 @@ impl ServerHandler for Server {
         let arguments = request.arguments.unwrap_or_default().into();
         let verb = match &*request.name {
             DESCRIBE if self.is_brief => {
-                return Ok(response(brief::describe(arguments).map_err(Into::into)));
+                return Ok(response(brief::describe(arguments).map(text).map_err(Into::into)));
             }
             dense::STAND_IN => Err(dense::refusal()),
             CALL if self.is_brief => brief::unwrap(arguments),
@@ -69,7 +89,8 @@ impl ServerHandler for Server {
         };
         Ok(response(match verb {
             Ok((entry, arguments)) => {
-                dispatch(entry, arguments, context).await.map_err(|failure| entry.refusal(failure))
+                let answer = dispatch(entry, arguments, context, self.waiting.clone()).await;
+                answer.map_err(|failure| entry.refusal(failure))
             }
             Err(failure) => Err(failure.into()),
         }))
@@ -81,21 +102,32 @@ async fn dispatch(
     entry: &'static Entry,
     arguments: Value,
     context: RequestContext<RoleServer>,
-) -> Answer {
+    waiting: Waiting,
+) -> Result<String, Failure> {
     let RequestContext { meta, ct, .. } = context;
     let call = ToolCall {
         meta: serde_json::json!(meta),
         is_cancelled: Box::new(move || ct.is_cancelled()),
     };
-    let answer = tokio::task::spawn_blocking(move || (entry.call)(arguments, &call)).await;
-    answer.map_err(|error| Kind::Error.because(error))?.map(|reply| entry.with_next(reply))
+    let answer = move || {
+        let mut reply = (entry.call)(arguments, &call)?;
+        Ok(match reply.long.take() {
+            // Nothing is sent for a call that was cancelled, so its answer would wait for ever.
+            Some(long) if !(call.is_cancelled)() => waiting.add(entry.closed(long)),
+            _ => text(entry.with_next(reply)),
+        })
+    };
+    tokio::task::spawn_blocking(answer).await.map_err(failed)?
 }
 
-fn response(answer: Result<Reply, Reply>) -> CallToolResponse {
-    let text = |reply: Reply| vec![ContentBlock::text(reply.json.to_string())];
+fn text(reply: Reply) -> String {
+    reply.json.to_string()
+}
+
+fn response(answer: Result<String, Reply>) -> CallToolResponse {
     match answer {
-        Ok(reply) => CallToolResult::success(text(reply)).into(),
-        Err(refusal) => CallToolResult::error(text(refusal)).into(),
+        Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]).into(),
+        Err(refusal) => CallToolResult::error(vec![ContentBlock::text(text(refusal))]).into(),
     }
 }
 

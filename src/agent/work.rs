@@ -144,8 +144,11 @@ pub fn work_row(work: &WorkState) -> [String; 5] {
     [work.id.to_string(), status, kind, card, work.instruction.clone()]
 }
 
+pub const WORK_HEADINGS: [&str; 5] = ["WORK", "STATUS", "KIND", "CARD", "INSTRUCTION"];
+pub const NO_WORK: &str = "There is no work.";
+
 pub fn work_table(rows: impl IntoIterator<Item = [String; 5]>) -> String {
-    table(["WORK", "STATUS", "KIND", "CARD", "INSTRUCTION"], rows, "There is no work.")
+    table(WORK_HEADINGS, rows, NO_WORK)
 }
 
 /// Take the next piece of work, with the token to report on it. Claiming again returns the same

@@ -1,11 +1,13 @@
 //! What a command answers. The JSON form is a contract; the text is for people.
 
+use mac_core::card::Stopped;
 use mac_core::{Error, Fault};
 use mobile_bridge::Problem;
 use mobile_bridge::key_store::KeyError;
 use mobile_bridge::pairing::PairError;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tempfile::SpooledTempFile;
 
 pub type Answer = Result<Reply, Failure>;
 
@@ -13,6 +15,8 @@ pub struct Reply {
     pub json: Value,
     pub text: String,
     pub exit_code: u8,
+    /// An answer that is too large to hold, in place of both. Only agents' verbs have one.
+    pub long: Option<Box<SpooledTempFile>>,
 }
 
 impl Reply {
@@ -27,14 +31,14 @@ impl Reply {
 
     /// For a command that has printed all that it has to say as it went.
     pub fn silent() -> Self {
-        Self { json: Value::Null, text: String::new(), exit_code: 0 }
+        Self { json: Value::Null, text: String::new(), exit_code: 0, long: None }
     }
 
     fn new(result: &str, mut json: Value, text: String) -> Self {
         if let Value::Object(fields) = &mut json {
             fields.shift_insert(0, "result".into(), result.into());
         }
-        Self { json, text, exit_code: 0 }
+        Self { json, text, ..Self::silent() }
     }
 }
 
@@ -66,7 +70,7 @@ impl Kind {
 impl From<Failure> for Reply {
     fn from(failure: Failure) -> Self {
         let exit_code = if failure.kind == Kind::Invalid { 2 } else { 1 };
-        Self { json: json!(failure), text: failure.message, exit_code }
+        Self { json: json!(failure), text: failure.message, exit_code, long: None }
     }
 }
 
@@ -80,6 +84,13 @@ impl From<Error> for Failure {
             Error::Fault(_) => Kind::Error,
         };
         kind.because(error)
+    }
+}
+
+impl From<Stopped> for Failure {
+    fn from(stopped: Stopped) -> Self {
+        let message = stopped.to_string();
+        Self::from(stopped.cause).kind.because(message)
     }
 }
 

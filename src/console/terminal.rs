@@ -73,7 +73,7 @@ pub fn note(text: &str) {
 }
 
 /// Spells out control characters and those that reorder text.
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
         let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -92,19 +92,38 @@ pub fn table<const N: usize>(
     rows: impl IntoIterator<Item = [String; N]>,
     empty: &str,
 ) -> String {
-    let mut lines = vec![headings.map(str::to_owned)];
-    lines.extend(rows.into_iter().map(|row| row.map(|cell| one_line(&cell))));
-    if lines.len() == 1 {
-        return empty.to_owned();
+    let mut table = Table::new(headings);
+    rows.into_iter().for_each(|row| table.add(row));
+    if table.lines.len() > 1 { table.take_text() } else { empty.to_owned() }
+}
+
+pub(super) struct Table<const N: usize> {
+    lines: Vec<[String; N]>,
+    /// Of the widest cells so far.
+    widths: [usize; N],
+}
+
+impl<const N: usize> Table<N> {
+    pub fn new(headings: [&str; N]) -> Self {
+        Self { lines: vec![headings.map(str::to_owned)], widths: [0; N] }
     }
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0)
-    });
-    let pad = |line: &[String; N]| {
-        let cells = line.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
-        format!("{}\n", cells.collect::<String>().trim_end())
-    };
-    lines.iter().map(pad).collect()
+
+    pub fn add(&mut self, row: [String; N]) {
+        self.lines.push(row.map(|cell| one_line(&cell)));
+    }
+
+    /// The lines that have been added since it was last called.
+    pub fn take_text(&mut self) -> String {
+        for (cell, column) in self.lines.iter().flat_map(|line| line.iter().zip(0..)) {
+            self.widths[column] = cell.chars().count().max(self.widths[column]);
+        }
+        let pad = |line: [String; N]| {
+            let cells =
+                line.iter().zip(self.widths).map(|(cell, width)| format!("{cell:width$}  "));
+            format!("{}\n", cells.collect::<String>().trim_end())
+        };
+        self.lines.drain(..).map(pad).collect()
+    }
 }
 
 fn one_line(text: &str) -> String {

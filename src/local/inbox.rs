@@ -12,7 +12,8 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mac_core::{Error, Fault, Home, Store, card, feed, home, limits};
+use mac_core::card::{self, Stopped};
+use mac_core::{Error, Fault, Home, Store, home, limits};
 use rustix::fs::OFlags;
 use serde::de::IgnoredAny;
 
@@ -118,7 +119,7 @@ impl Dropped {
             Err(error) if descriptors::shortage_in(&error).is_some() => {
                 return Err(Fault::file(&self.path)(error));
             }
-            Err(error) => Err(Error::Invalid(format!("cannot read it: {error}"))),
+            Err(error) => Err(Error::Invalid(format!("cannot read it: {error}")).into()),
         };
         match stored {
             Ok((taken, bytes)) => {
@@ -131,7 +132,7 @@ impl Dropped {
                 home::create_private_dir(&taken)?;
                 self.move_to(&taken.join(self.taken_name())).map(|()| None)
             }
-            Err(Error::Fault(fault)) if !fault.is_lasting() => Err(fault),
+            Err(Stopped { cause: Error::Fault(fault), .. }) if !fault.is_lasting() => Err(fault),
             Err(_) if wait(FAULTY_LIFE).is_some() => Ok(wait(FAULTY_LIFE)),
             Err(refusal) => self.reject(store, &refusal).map(|()| None),
         }
@@ -150,20 +151,17 @@ impl Dropped {
         options.custom_flags(flags).open(&self.path)
     }
 
-    /// Stores all of the cards or none, and returns the folder where the file goes next.
-    fn store(&self, store: &mut Store, bytes: &[u8]) -> Result<PathBuf, Error> {
+    /// Stores the cards, and returns the folder where the file goes next.
+    fn store(&self, store: &mut Store, bytes: &[u8]) -> Result<PathBuf, Stopped> {
         let folder = self.feed_folder.as_ref().ok_or_else(|| {
             Error::Invalid("it is in no feed's folder; put it in inbox/<feed>/".into())
         })?;
         let cards = images::cards(store, bytes, Sender::Elsewhere)?;
-        store.write(|tx| {
-            let feed = feed::find(tx, &folder.file_name().unwrap_or_default().to_string_lossy())?;
-            cards.into_iter().try_for_each(|new| card::upsert(tx, &feed, new).map(drop))?;
-            Ok(folder.join(TAKEN))
-        })
+        card::upsert_all(store, &folder.file_name().unwrap_or_default().to_string_lossy(), cards)?;
+        Ok(folder.join(TAKEN))
     }
 
-    fn reject(&self, store: &Store, refusal: &Error) -> Result<(), Fault> {
+    fn reject(&self, store: &Store, refusal: &Stopped) -> Result<(), Fault> {
         let time = store.env().now().utc().format("%Y%m%dT%H%M%SZ");
         let id = format!("{time}-{:.8}", store.env().nonce());
         let aside = rejected(store.home()).join(&id);

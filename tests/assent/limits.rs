@@ -25,8 +25,11 @@ const ENDLESS: &str = "/dev/zero";
 const HUGE_BYTES: u64 = 1 << 36;
 
 fn capped(mac: &Mac, args: &[&str]) -> Command {
-    let cap =
-        if cfg!(target_os = "linux") { format!("ulimit -d {CAP_KIB} &&") } else { String::new() };
+    capped_at(CAP_KIB, mac, args)
+}
+
+pub fn capped_at(kib: usize, mac: &Mac, args: &[&str]) -> Command {
+    let cap = if cfg!(target_os = "linux") { format!("ulimit -d {kib} &&") } else { String::new() };
     let script = format!(r#"{cap} exec "$@""#);
     let mut command = Command::new("sh");
     command.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_assent")]).args(args);

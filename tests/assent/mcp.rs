@@ -1,8 +1,11 @@
 //! What the MCP server puts into a conversation, and how the short list leads to the other tools.
 
+use mac_core::{Home, Store, state};
 use serde_json::{Value, json};
 
+use crate::limits::capped_at;
 use crate::owner::Process;
+use crate::support::cards::note;
 use crate::support::{FEED, Mac, text};
 
 pub struct Client {
@@ -13,7 +16,10 @@ pub struct Client {
 
 impl Client {
     pub fn start(mac: &Mac, args: &[&str]) -> Self {
-        let server = Process::spawn(&mut mac.command(args));
+        Self::of(Process::spawn(&mut mac.command(args)))
+    }
+
+    fn of(server: Process) -> Self {
         let mut client = Self { server, sent: 0, instructions: String::new() };
         let about = json!({ "name": "test", "version": "1" });
         let hello =
@@ -120,4 +126,41 @@ fn a_refusal_names_the_tools_to_call_next() {
         assert!(refused["message"].is_string(), "{refused}");
         assert_eq!(refused["nextOperations"], next, "{refused}");
     }
+}
+
+#[test]
+fn a_long_answer_is_the_same_as_a_tool_and_as_a_command() {
+    let mac = Mac::with_feed();
+    mac.ok(&["feed", "create", "--id", "other", "--name", "Other"]);
+    mac.upsert(json!([note("a"), { "id": "b", "title": "\"Tea\" at C:\\new\n\u{1b}\u{2028} ☕" }]));
+    mac.ok(&["work", "add", "--feed", FEED, "--card", "a", "--instruction", "Look."]);
+    let mut client = Client::start(&mac, &["mcp"]);
+    for (tool, command, list) in [
+        ("read_state", &["state"][..], "cards"),
+        ("show_projection", &["projection", "show"], "items"),
+        ("list_wakes", &["wake"], "wakes"),
+    ] {
+        let answer = client.call(tool, json!({}));
+        assert!(answer[list][0].is_object() && answer["nextOperations"][0].is_string(), "{answer}");
+        assert_eq!(answer, mac.ok(command));
+    }
+    assert_eq!(client.call("read_state", json!({ "feed": "missing" }))["result"], "invalid");
+
+    let mut store = Store::open(&Home::open(&mac.home()).unwrap()).unwrap();
+    for only in [None, Some("other")] {
+        let mut answer = client.call("read_state", json!({ "feed": only }));
+        answer.as_object_mut().unwrap().retain(|key, _| key != "result" && key != "nextOperations");
+        assert_eq!(answer, json!(store.read(|tx| state::read(tx, only)).unwrap()));
+    }
+}
+
+#[test]
+fn an_answer_may_be_larger_than_the_memory_that_makes_it() {
+    const CAP_KIB: usize = 24 * 1024;
+    const CARDS: usize = 64;
+    let mac = Mac::with_feed();
+    let why = "0 ".repeat(CAP_KIB * 1024 / CARDS / 2);
+    mac.upsert((0..CARDS).map(|id| json!({ "id": id, "title": "Long", "why": why })).collect());
+    let mut client = Client::of(Process::spawn(&mut capped_at(CAP_KIB, &mac, &["mcp"])));
+    assert_eq!(client.call("read_state", json!({}))["cards"][CARDS - 1]["why"], why);
 }

@@ -2,12 +2,10 @@
 //! no token or thread id.
 
 mod brief;
-mod stream;
 
 use serde::Serialize;
 
 pub use self::brief::Brief;
-pub use self::stream::write_fields;
 use crate::cards::card::content::Content;
 use crate::cards::card::{self, Card, CardStatus, Disposition};
 use crate::cards::pass::{self, Waiting};
@@ -96,26 +94,55 @@ pub struct WorkState {
 
 /// Everything, or one feed's part.
 pub fn read(tx: &Tx, only: Option<&str>) -> Result<State, Error> {
+    let reader = Reader::new(tx, only)?;
     let (mut cards, mut work) = (Vec::new(), Vec::new());
-    let state = read_each(tx, only, |card| cards.push(card), |piece| work.push(piece))?;
-    Ok(State { cards, work, ..state })
+    reader.each_card(|card| {
+        cards.push(card);
+        Ok(())
+    })?;
+    reader.each_work(|piece| {
+        work.push(piece);
+        Ok(())
+    })?;
+    Ok(State { feeds: reader.feeds()?, cards, work, events: reader.events })
 }
 
-/// As [`read`], but each card and piece of work is handed over, and not kept.
-pub fn read_each(
-    tx: &Tx,
-    only: Option<&str>,
-    mut take_card: impl FnMut(CardState),
-    mut take_work: impl FnMut(WorkState),
-) -> Result<State, Error> {
-    let (feeds, events) = scope(tx, only)?;
-    let mut state = State { events, ..State::default() };
-    for feed in feeds {
-        card::each(tx, &feed.id, |card| CardState::of(tx, &feed, &card).map(&mut take_card))?;
-        work::each(tx, &feed.id, |work| WorkState::of(tx, work).map(&mut take_work))?;
-        state.feeds.push(FeedState::of(tx, feed)?);
+/// What [`read`] gives, a card at a time, so that memory does not follow its size.
+pub struct Reader<'a> {
+    tx: &'a Tx<'a>,
+    feeds: Vec<Feed>,
+    pub events: Vec<Event>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(tx: &'a Tx, only: Option<&str>) -> Result<Self, Error> {
+        let feeds = feeds(tx, only)?;
+        let only = only.and(feeds.first()).map(|feed| &feed.id);
+        Ok(Self { tx, events: audit::recent(tx, only, RECENT_EVENTS)?, feeds })
     }
-    Ok(state)
+
+    pub fn feeds(&self) -> Result<Vec<FeedState>, Fault> {
+        self.feeds.iter().map(|feed| FeedState::of(self.tx, feed.clone())).collect()
+    }
+
+    pub fn each_card(
+        &self,
+        mut take: impl FnMut(CardState) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let tx = self.tx;
+        (self.feeds.iter()).try_for_each(|feed| {
+            card::each(tx, &feed.id, |card| take(CardState::of(tx, feed, &card)?))
+        })
+    }
+
+    pub fn each_work(
+        &self,
+        mut take: impl FnMut(WorkState) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let tx = self.tx;
+        (self.feeds.iter())
+            .try_for_each(|feed| work::each(tx, &feed.id, |work| take(WorkState::of(tx, work)?)))
+    }
 }
 
 /// The feeds, with only the cards that have this id, and their work and events.
@@ -138,13 +165,6 @@ pub fn read_card(tx: &Tx, only: Option<&str>, name: &str) -> Result<State, Error
 
 fn feeds(tx: &Tx, only: Option<&str>) -> Result<Vec<Feed>, Error> {
     only.map_or_else(|| Ok(feed::list(tx)?), |name| Ok(vec![feed::find(tx, name)?]))
-}
-
-/// The feeds that are asked for, and the latest events.
-fn scope(tx: &Tx, only: Option<&str>) -> Result<(Vec<Feed>, Vec<Event>), Error> {
-    let feeds = feeds(tx, only)?;
-    let events = audit::recent(tx, only.and(feeds.first()).map(|feed| &feed.id), RECENT_EVENTS)?;
-    Ok((feeds, events))
 }
 
 impl State {

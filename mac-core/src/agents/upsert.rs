@@ -1,17 +1,21 @@
 //! An agent's card coming in: checked against its evidence, then stored or held for the next pass.
 
+mod parts;
+
 use serde::Serialize;
 
+pub use self::parts::{Stopped, Stored, upsert_all};
 use crate::agents::mind;
 use crate::cards::card::content::Content;
 use crate::cards::card::{self, Card, CardStatus, NewCard, images};
 use crate::cards::pass::{self, Waiting};
-use crate::cards::{app, executor, image, provenance};
+use crate::cards::provenance::{self, Provenance};
+use crate::cards::{app, executor, image};
 use crate::feeds::feed::Feed;
 use crate::queue::approval;
 use crate::queue::work;
 use crate::storage::audit::{Actor, EventKind};
-use crate::storage::id::CardId;
+use crate::storage::id::{CardId, SweepId};
 use crate::{Error, Fault, Tx};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -27,15 +31,27 @@ pub fn upsert(tx: &Tx, feed: &Feed, new: NewCard) -> Result<(CardId, Upserted), 
     feed.require_active().and_then(|()| store(tx, feed, new))
 }
 
-/// As [`upsert`], even in an archived feed.
-pub(crate) fn store(tx: &Tx, feed: &Feed, new: NewCard) -> Result<(CardId, Upserted), Error> {
+/// What a card that may be stored will meet.
+struct Checked {
+    existing: Option<Card>,
+    held: Option<Provenance>,
+    waiting: Option<Content>,
+    is_unchanged: bool,
+    has_images: bool,
+    /// The sweep that it rests on, if its evidence is new.
+    sweep: Option<SweepId>,
+}
+
+/// Gives every refusal that a card can get. It writes nothing, and no other card affects it.
+fn check(tx: &Tx, feed: &Feed, new: &NewCard) -> Result<Checked, Error> {
     let existing = card::by_key(tx, &feed.id, &new.key)?;
-    let has_images = images::take_in(tx, &new, existing.as_ref())?;
+    let has_images = images::check(tx, new, existing.as_ref())?;
     let NewCard { key, content, citation, .. } = new;
     let held = existing.as_ref().map(|card| provenance::of(tx, &card.id)).transpose()?.flatten();
     // An agent that reads a card back and sends it again sends the user's edits too.
-    let is_unchanged =
-        existing.as_ref().is_some_and(|card| card.written == content || *card.content() == content);
+    let is_unchanged = existing
+        .as_ref()
+        .is_some_and(|card| card.written == *content || *card.content() == *content);
     let waiting =
         existing.as_ref().map(|card| pass::update_of(tx, &card.id)).transpose()?.flatten();
     // The evidence on record is the update's, and the old text must not inherit it unasked.
@@ -46,23 +62,38 @@ pub(crate) fn store(tx: &Tx, feed: &Feed, new: NewCard) -> Result<(CardId, Upser
     }
     // Sending a card again as it was is harmless, however old its evidence has become.
     let cites_as_before =
-        citation.runs.is_empty() || held.as_ref().is_some_and(|held| held.citation == citation);
+        citation.runs.is_empty() || held.as_ref().is_some_and(|held| held.citation == *citation);
     let sweep = match is_unchanged && cites_as_before {
         true => None,
-        false => provenance::check(tx, feed, &key, held.as_ref(), &citation)?,
+        false => provenance::check(tx, feed, key, held.as_ref(), citation)?,
     };
     let mut earlier = existing.iter().map(|card| &card.written).chain(&waiting);
     if let Some(focus) = &content.context_influence
         && earlier.all(|earlier| earlier.context_influence.as_ref() != Some(focus))
     {
-        mind::check_focus(tx, &key, focus)?;
+        mind::check_focus(tx, key, focus)?;
     }
 
     if !is_unchanged {
-        executor::check_actions(tx, &key, &content)?;
-        app::check_blocks(tx, &key, existing.as_ref().map(|card| &card.id), &content)?;
+        executor::check_actions(tx, key, content)?;
+        app::check_blocks(tx, key, existing.as_ref().map(|card| &card.id), content)?;
     }
+    Ok(Checked { existing, held, waiting, is_unchanged, has_images, sweep })
+}
 
+/// As [`upsert`], even in an archived feed.
+pub(crate) fn store(tx: &Tx, feed: &Feed, new: NewCard) -> Result<(CardId, Upserted), Error> {
+    Ok(apply(tx, feed, check(tx, feed, &new)?, new)?)
+}
+
+fn apply(
+    tx: &Tx,
+    feed: &Feed,
+    Checked { existing, held, waiting, is_unchanged, has_images, sweep }: Checked,
+    new: NewCard,
+) -> Result<(CardId, Upserted), Fault> {
+    new.images().try_for_each(|file| image::keep(tx, file))?;
+    let NewCard { key, content, citation, .. } = new;
     let cite = |id: &CardId| {
         sweep.iter().try_for_each(|sweep| provenance::set(tx, feed, id, sweep, &citation))
     };

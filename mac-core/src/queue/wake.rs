@@ -182,7 +182,22 @@ pub fn release(store: &mut Store) -> Result<Option<Duration>, Fault> {
 
 /// The wakes after `since`, oldest first.
 pub fn list(tx: &Tx, agent: Option<&AgentName>, since: i64) -> Result<Vec<Wake>, Fault> {
-    tx.all(
+    let mut wakes = Vec::new();
+    each(tx, agent, since, |wake| {
+        wakes.push(wake);
+        Ok(())
+    })?;
+    Ok(wakes)
+}
+
+/// As [`list`], holding one at a time.
+pub fn each(
+    tx: &Tx,
+    agent: Option<&AgentName>,
+    since: i64,
+    take: impl FnMut(Wake) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    tx.each(
         "SELECT line, wakes.agent, picked_up_at, work.status = 'queued' AND work.agent IS wakes.agent
          FROM wakes JOIN work ON work.id = wakes.work
          WHERE wakes.seq > ?1 AND (?2 IS NULL OR wakes.agent = ?2) ORDER BY wakes.seq",
@@ -196,5 +211,6 @@ pub fn list(tx: &Tx, agent: Option<&AgentName>, since: i64) -> Result<Vec<Wake>,
             };
             Ok(Wake { line: row.get::<_, Json<_>>(0)?.0, agent: row.get(1)?, status, picked_up_at })
         },
+        take,
     )
 }

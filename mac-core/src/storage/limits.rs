@@ -14,8 +14,10 @@ pub const CARD_BYTES: usize = 512 * KIB;
 pub const CARD_SOURCE_BYTES: usize = 4 * MIB;
 /// All the cards of one call.
 pub const CARD_FILE_BYTES: usize = 64 * MIB;
-/// They are stored in one transaction, for which every other writer waits.
 pub const CALL_CARDS: usize = 20_000;
+/// The cards that are stored at once, with their images. Every other writer waits for these.
+pub const PART_CARDS: usize = 1000;
+pub const PART_BYTES: usize = 4 * MIB;
 /// The values and keys in one input: cards, snapshots, an MCP message or a hook's event.
 pub const JSON_VALUES: usize = 1_000_000;
 pub const CARD_BLOCKS: usize = 500;

@@ -27,6 +27,7 @@ mod gateway;
 mod grants;
 mod images;
 mod lanes;
+mod many_cards;
 mod mind;
 mod passes;
 mod prompts;

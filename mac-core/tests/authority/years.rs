@@ -180,22 +180,6 @@ fn alerts_that_cannot_be_told_yet_are_not_read_at_each_change() {
 }
 
 #[test]
-fn the_streamed_state_is_the_state() {
-    let mut world = World::with_source();
-    world.add_history(3);
-    let other = world.store.write(|tx| feed::create(tx, "other", Settings::named("O"))).unwrap();
-    world.store.write(|tx| put(tx, &other, reply("elsewhere"))).unwrap();
-    world.upsert(reply("a"));
-    world.decide("a", Screen::approve);
-    for only in [None, Some("other")] {
-        let mut streamed = b"{".to_vec();
-        world.store.read(|tx| state::write_fields(tx, only, &mut streamed)).unwrap();
-        let whole = json!(world.store.read(|tx| state::read(tx, only)).unwrap());
-        assert_eq!(String::from_utf8(streamed).unwrap() + "}", whole.to_string());
-    }
-}
-
-#[test]
 fn an_upgrade_indexes_the_citations_and_targets_that_are_already_there() {
     let mut world = World::with_source();
     world.add_history(2);

@@ -11,14 +11,14 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
 use futures_util::stream::{iter, poll_fn};
-use mac_core::{Store, state};
+use mac_core::Store;
 use serde::Deserialize;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
 use super::Shared;
 use crate::console::reply::{Failure, Kind};
-use crate::console::stream;
+use crate::console::stream::{self, Out};
 
 /// A caller that stops reading must not keep its snapshot, for which a deletion waits.
 const READER_PATIENCE: Duration = Duration::from_secs(30);
@@ -36,9 +36,8 @@ pub(super) async fn get(
     let (sender, mut parts) = mpsc::channel(1);
     let writing = tokio::task::spawn_blocking(move || {
         let mut store = Store::open(&home)?;
-        stream::ok(Parts(sender), |out| {
-            Ok(store.read(|tx| state::write_fields(tx, feed.as_deref(), out))?)
-        })
+        let fields = |out: &mut Out| store.read(|tx| out.state(tx, feed.as_deref()));
+        Ok::<_, Failure>(stream::ok(Parts(sender), fields)?)
     });
     let written = async { writing.await.map_err(|error| Kind::Error.because(error))? };
     let Some(first) = parts.recv().await else {

@@ -71,16 +71,24 @@ impl NewCard {
         }
         Ok(())
     }
+
+    /// The files that have been read.
+    pub(crate) fn images(&self) -> impl Iterator<Item = &Image> {
+        self.attachments.iter().filter_map(|attachment| attachment.image.as_deref())
+    }
+
+    /// About how much storing it writes.
+    pub(crate) fn bytes(&self) -> usize {
+        let files = self.images().map(|it| it.original.bytes.len() + it.copy.file.bytes.len());
+        files.sum::<usize>() + serde_json::to_vec(&self.content).map_or(0, |json| json.len())
+    }
 }
 
-/// Stores the files, and says whether the card has or had any image. A hash alone can name only an
-/// image that the card already has, so that none can be moved to a feed that sends its images.
-pub(crate) fn take_in(tx: &Tx, new: &NewCard, existing: Option<&Card>) -> Result<bool, Error> {
+/// Says whether the card has or had any image. A hash alone can name only an image that the card
+/// already has, so that none can be moved to a feed that sends its images.
+pub(crate) fn check(tx: &Tx, new: &NewCard, existing: Option<&Card>) -> Result<bool, Error> {
     let mut known = existing.map_or(Ok(Vec::new()), |card| image::of_card(tx, &card.id))?;
-    for image in new.attachments.iter().filter_map(|attachment| attachment.image.as_deref()) {
-        image::keep(tx, image)?;
-        known.push(image.hash.clone());
-    }
+    known.extend(new.images().map(|image| image.hash.clone()));
     if new.content.images().any(|hash| !known.contains(hash)) {
         return Err(Error::Invalid(format!(
             "card {:?} names an image that it does not have; give `card upsert` the block's `path`",
