@@ -155,14 +155,14 @@ fn a_repeat_adds_only_what_is_new_and_undoes_no_decision() {
 }
 
 #[test]
-fn a_long_history_takes_the_write_lock_in_short_turns() {
-    const CARDS: usize = 600;
+fn many_cards_open_or_finished_take_the_write_lock_in_short_turns() {
+    const CARDS: usize = 800;
     let mac = Mac::new();
     let home = tend_home(&mac, "a made-up token");
     for number in 0..CARDS {
-        let id = format!("old-{number}");
+        let (id, status) = (format!("old-{number}"), ["done", "to_review_new"][number % 2]);
         let work = json!({ "id": id, "cardId": id, "kind": "instruction", "status": "completed" });
-        for (folder, record) in [("cards", old_card(&id, "done")), ("work", work)] {
+        for (folder, record) in [("cards", old_card(&id, status)), ("work", work)] {
             let path = home.join(format!("data/feeds/mail/{folder}/{id}.json"));
             fs::write(path, record.to_string()).unwrap();
         }
@@ -195,7 +195,7 @@ fn an_import_that_is_cut_short_leaves_no_card_without_the_work_begun_on_it() {
 
     database.execute_batch("DROP TRIGGER fail").unwrap();
     import(&mac, &home);
-    assert_eq!(listed("work", "cardId"), ["sent", "begun", "approved", "begun", "asked"]);
+    assert_eq!(listed("work", "cardId"), ["sent", "approved", "begun", "begun", "asked"]);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Brings a Tend home over. It adds what is missing and overwrites nothing, so it can be repeated.
 //! It adds no authority either, and its report names all that it changes or leaves behind.
 //!
-//! What has finished comes in short turns, so that no agent waits for it. What is still open in a feed
-//! comes at once, so that no card can be approved before the work that Tend had begun on it is here.
+//! It writes in short turns, so that no agent waits for it. An open card comes together with what was
+//! done or begun on it in Tend, so that it cannot be approved before that is known.
 
 mod cards;
 mod documents;
@@ -11,11 +11,12 @@ mod left_behind;
 mod report;
 mod tend_home;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::Value;
 
-use self::cards::Deck;
+use self::cards::{Deck, Keys};
 use self::documents::Revisions;
 use self::history::Survey;
 pub use self::report::{Report, Skipped};
@@ -72,24 +73,25 @@ impl Importer<'_> {
         self.in_turns(&finished_cards, |import, card| {
             import.add_card(&feed, &mut deck, survey, card)
         })?;
-        let mut with_open_cards = Vec::new();
-        self.in_turns(&survey.finished, |import, place| {
+        let mut of_open_cards: HashMap<_, Vec<_>> = HashMap::new();
+        self.in_turns(&survey.past, |import, place| {
             let old = import.work(survey, place)?;
-            if deck.keys.is_open(&old) {
-                with_open_cards.push(*place);
-                return Ok(());
-            }
-            import.add_work(&feed, &deck.keys, &old)
+            let Some(card) = deck.keys.open_card_of(&old) else {
+                return import.add_work(&feed, &deck.keys, &old);
+            };
+            of_open_cards.entry(card).or_default().push(*place);
+            Ok(())
         })?;
-        self.at_once(|import| {
-            for card in &open_cards {
-                import.add_card(&feed, &mut deck, survey, card)?;
-            }
-            with_open_cards.iter().chain(&survey.live).try_for_each(|place| {
-                let old = import.work(survey, place)?;
-                import.add_work(&feed, &deck.keys, &old)
-            })
+        let add_work = |import: &mut Import, keys: &Keys, place| {
+            let old = import.work(survey, place)?;
+            import.add_work(&feed, keys, &old)
+        };
+        self.in_turns(&open_cards, |import, card| {
+            import.add_card(&feed, &mut deck, survey, card)?;
+            let mut past = of_open_cards.remove(&card.name).into_iter().flatten();
+            past.try_for_each(|place| add_work(import, &deck.keys, place))
         })?;
+        self.in_turns(&survey.queued, |import, place| add_work(import, &deck.keys, place))?;
         deck.sum_up(&feed, &mut self.report);
         Ok(())
     }

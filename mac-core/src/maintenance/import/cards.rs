@@ -99,12 +99,15 @@ fn order(old: &Value, is_batch: bool) -> Order {
     }
 }
 
+/// Whether it is a batch, and the digest of its id.
+type Name = (bool, Digest);
+
 /// The ids of a feed's cards, which its batches share here and not in Tend.
 #[derive(Default)]
 pub(super) struct Keys {
     cards: HashSet<Digest>,
-    /// Of the cards and batches that have not finished, with whether each is a batch.
-    open: HashSet<(bool, Digest)>,
+    /// The cards and batches that have not finished.
+    open: HashSet<Name>,
 }
 
 impl Keys {
@@ -114,17 +117,17 @@ impl Keys {
         text(id).map(|id| format!("{prefix}{id}"))
     }
 
-    /// Whether a piece of Tend's work names a card or batch that has not finished.
-    pub fn is_open(&self, work: &Value) -> bool {
-        [(false, "cardId"), (true, "routineActionGroupId")]
-            .iter()
-            .any(|(is_batch, field)| self.open.contains(&(*is_batch, Digest::of(&work[field]))))
+    /// The batch or card that a piece of Tend's work names, if that has not finished.
+    pub fn open_card_of(&self, work: &Value) -> Option<Name> {
+        let names = [(true, "routineActionGroupId"), (false, "cardId")];
+        let mut names = names.into_iter().map(|(is_batch, id)| (is_batch, Digest::of(&work[id])));
+        names.find(|name| self.open.contains(name))
     }
 }
 
 pub(super) struct OldCard<'a> {
     order: Order,
-    is_batch: bool,
+    pub name: Name,
     place: &'a Place,
 }
 
@@ -152,9 +155,9 @@ impl Deck {
                 let (id, is_open) =
                     (Digest::of(&record["id"]), ending(&record, is_batch).is_none());
                 deck.keys.open.extend(is_open.then(|| (is_batch, id.clone())));
-                deck.keys.cards.extend((!is_batch).then_some(id));
+                deck.keys.cards.extend((!is_batch).then(|| id.clone()));
                 let order = order(&record, is_batch);
-                cards[usize::from(is_open)].push(OldCard { order, is_batch, place });
+                cards[usize::from(is_open)].push(OldCard { order, name: (is_batch, id), place });
             }
         }
         cards.iter_mut().for_each(|cards| cards.sort_by(|a, b| a.order.cmp(&b.order)));
@@ -182,7 +185,7 @@ impl Import<'_> {
         feed: &Feed,
         deck: &mut Deck,
         survey: &Survey,
-        &OldCard { is_batch, place, .. }: &OldCard,
+        &OldCard { name: (is_batch, _), place, .. }: &OldCard,
     ) -> Result<(), Error> {
         let record = survey.without_tokens(self.home.json(place, self.report)?);
         let what = name_of(if is_batch { "batch" } else { "card" }, &record, feed);

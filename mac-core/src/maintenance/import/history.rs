@@ -47,10 +47,10 @@ const USED: [&str; 20] = [
 
 /// What must be known of a feed's work before its cards come over.
 pub(super) struct Survey<'a> {
-    /// Oldest first.
-    pub finished: Vec<&'a Place>,
-    /// Approvals first, since an unknown outcome has first call on its card.
-    pub live: Vec<&'a Place>,
+    /// What has finished, oldest first, and then the approvals that had not. No agent will get these.
+    pub past: Vec<&'a Place>,
+    /// It comes over last, since an unknown outcome has first call on its card.
+    pub queued: Vec<&'a Place>,
     tokens: Vec<String>,
     awaiting_cleanup: HashSet<Digest>,
 }
@@ -78,10 +78,10 @@ impl<'a> Survey<'a> {
             awaiting_cleanup.extend(awaits_cleanup(&old).then(|| Digest::of(&old["cardId"])));
         }
         work.sort_by_key(|(order, _)| *order);
-        let [finished, live] = [false, true].map(|is_live| {
-            work.iter().filter(|(order, _)| order.0 == is_live).map(|(_, place)| *place).collect()
+        let [past, queued] = [false, true].map(|is_queued| {
+            work.iter().filter(|(order, _)| order.1 == is_queued).map(|(_, place)| *place).collect()
         });
-        Ok(Self { finished, live, tokens, awaiting_cleanup })
+        Ok(Self { past, queued, tokens, awaiting_cleanup })
     }
 
     pub fn awaits_cleanup(&self, card: &Value) -> bool {
