@@ -176,7 +176,8 @@ impl Verb for RecordRun {
             prior_checkpoint: self.prior_checkpoint,
             error: self.error,
         };
-        let run = store.write(|tx| evidence::record(tx, &self.collector.feed(tx)?, new))?;
+        let ready = new.ready()?;
+        let run = store.write(|tx| evidence::record_ready(tx, &self.collector.feed(tx)?, ready))?;
         let text = format!(
             "Recorded {} with {}.",
             run.id,

@@ -87,8 +87,44 @@ fn hash_of(mut content: Value) -> Digest {
     Digest::of_bytes(content.to_string().as_bytes())
 }
 
+/// A run whose snapshots are ready to store. That is most of the work, and needs no transaction.
+pub struct ReadyRun {
+    new: NewRun,
+    /// Each one's item, hash and text.
+    snapshots: Vec<(Option<String>, Digest, String)>,
+}
+
+impl NewRun {
+    pub fn ready(mut self) -> Result<ReadyRun, Error> {
+        if self.snapshots.len() > limits::RUN_SNAPSHOTS {
+            return Err(Error::Invalid(format!(
+                "a collection holds at most {} snapshots; record several",
+                limits::RUN_SNAPSHOTS
+            )));
+        }
+        let mut snapshots = Vec::new();
+        for (number, snapshot) in (1_u32..).zip(std::mem::take(&mut self.snapshots)) {
+            let content = stored(&format!("snapshot {number}"), &snapshot, limits::SNAPSHOT_BYTES)?;
+            let item = match &snapshot["id"] {
+                Value::String(id) => Some(scrub(id.clone())),
+                Value::Number(id) => Some(id.to_string()),
+                _ => None,
+            };
+            let read_back = serde_json::from_str(&content)
+                .map_err(|error| Error::Invalid(format!("snapshot {number}: {error}")))?;
+            snapshots.push((item, hash_of(read_back), content));
+        }
+        Ok(ReadyRun { new: self, snapshots })
+    }
+}
+
 /// Stores a run with its snapshots, and with that moves its source's checkpoint.
 pub fn record(tx: &Tx, feed: &Feed, new: NewRun) -> Result<Run, Error> {
+    record_ready(tx, feed, new.ready()?)
+}
+
+pub fn record_ready(tx: &Tx, feed: &Feed, ready: ReadyRun) -> Result<Run, Error> {
+    let ReadyRun { new, snapshots } = ready;
     feed.require_active()?;
     let source = DocumentId::source(&feed.id, &new.source)?;
     let document = document::get(tx, &source)?;
@@ -111,12 +147,6 @@ pub fn record(tx: &Tx, feed: &Feed, new: NewRun) -> Result<Run, Error> {
                 .into(),
         ));
     }
-    if new.snapshots.len() > limits::RUN_SNAPSHOTS {
-        return Err(Error::Invalid(format!(
-            "a collection holds at most {} snapshots; record several",
-            limits::RUN_SNAPSHOTS
-        )));
-    }
     let next = new.checkpoint.filter(|next| !next.is_null() && new.status != RunStatus::Failed);
     let next = next.map(|next| stored("the checkpoint", &next, limits::TEXT_BYTES)).transpose()?;
     let judgments = new
@@ -138,20 +168,10 @@ pub fn record(tx: &Tx, feed: &Feed, new: NewRun) -> Result<Run, Error> {
         "INSERT INTO runs (id, feed, source, status, started_at, at, prior_checkpoint, checkpoint, error, judgments,
                            snapshot_count, news)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *",
-        (RunId::new(tx), &feed.id, &source, new.status, new.started_at, tx.now, prior.map(Json), next, error, judgments, new.snapshots.len() as u32, is_news),
+        (RunId::new(tx), &feed.id, &source, new.status, new.started_at, tx.now, prior.map(Json), next, error, judgments, snapshots.len() as u32, is_news),
         read,
     )?;
-    for (number, snapshot) in (1_u32..).zip(&new.snapshots) {
-        let content = stored(&format!("snapshot {number}"), snapshot, limits::SNAPSHOT_BYTES)?;
-        let item = match &snapshot["id"] {
-            Value::String(id) => Some(scrub(id.clone())),
-            Value::Number(id) => Some(id.to_string()),
-            _ => None,
-        };
-        let hash = hash_of(
-            serde_json::from_str(&content)
-                .map_err(|error| Error::Invalid(format!("snapshot {number}: {error}")))?,
-        );
+    for (number, (item, hash, content)) in (1_u32..).zip(snapshots) {
         let sql = "INSERT INTO snapshots (run, number, item, hash, content) VALUES (?, ?, ?, ?, ?)";
         tx.execute(sql, (&run.id, number, item, hash, content))?;
     }
