@@ -29,7 +29,7 @@ use crate::cards::card::PROJECTED;
 use crate::permissions::conversation;
 use crate::permissions::grant::{Granted, Request, Scope};
 use crate::permissions::remote::Hidden;
-use crate::storage::change;
+use crate::storage::change::{self, Subject};
 use crate::storage::column::Json;
 use crate::storage::digest::Digest;
 use crate::storage::id::CardId;
@@ -261,4 +261,21 @@ fn read(row: &Row) -> rusqlite::Result<Prompt> {
         grants: json(row, "grants")?.unwrap_or_default(),
         asker: row.get("asker")?,
     })
+}
+
+/// The changes after `cursor` that someone may be waiting to see: to the open prompts, the latest few
+/// that have ended, their conversations and their feed.
+pub fn changes_since(tx: &Tx, cursor: i64) -> Result<Vec<(i64, Subject)>, Fault> {
+    tx.all(
+        "WITH pressing AS (
+             SELECT card, conversation FROM prompts WHERE ending IS NULL
+             UNION ALL SELECT * FROM (SELECT card, conversation FROM prompts ORDER BY rowid DESC LIMIT 20))
+         SELECT seq, subject FROM changes WHERE +seq > ? AND subject IN (
+             SELECT card FROM pressing
+             UNION ALL SELECT feed FROM pressing CROSS JOIN cards ON cards.id = card
+             UNION ALL SELECT id FROM pressing CROSS JOIN conversations ON key = conversation)
+         ORDER BY +seq",
+        [cursor],
+        |row| row.try_into(),
+    )
 }

@@ -6,7 +6,7 @@ use mac_core::privacy::Filter;
 use mac_core::publication::{self, Held, Pending, Progress, Publication, Published, Tag};
 use mac_core::set_aside::{self, Cause};
 use mac_core::shown::Audience;
-use mac_core::{Fault, Tx, device};
+use mac_core::{Fault, Tx, device, prompt};
 use projector::View;
 use wire::device::Item;
 use wire::limits::{ITEM_BYTES, PUBLISH_BYTES, PUBLISH_ITEMS};
@@ -71,7 +71,16 @@ pub(super) struct Batch {
     latest_change: i64,
 }
 
+/// Which of the changes that the cloud lacks go into a batch.
+#[derive(Clone, Copy, PartialEq)]
+enum Pick {
+    Oldest,
+    /// The cursor stays where it is. When it reaches these, it finds nothing new in them.
+    Prompts,
+}
+
 impl Batch {
+    /// Prompts go by themselves, ahead of a backlog.
     pub fn next(
         tx: &Tx,
         filter: &Filter,
@@ -79,11 +88,16 @@ impl Batch {
         from: &Publication,
         size: Size,
     ) -> Result<Self, Fault> {
-        Self::starting_at(tx, filter, keys, from.epoch_salt, from.progress.clone(), size)
+        let make = |pick| {
+            Self::starting_at(tx, filter, keys, from.epoch_salt, from.progress.clone(), size, pick)
+        };
+        let oldest = make(Pick::Oldest)?;
+        let prompts = oldest.more.then(|| make(Pick::Prompts)).transpose()?;
+        Ok(prompts.filter(|prompts| !prompts.items.is_empty()).unwrap_or(oldest))
     }
 
     /// The batch that follows this one, made before the cloud has this one. `None` if anything has
-    /// changed, since a subject could then be in both.
+    /// changed, or this one went out of turn, since a subject could then be in both.
     pub fn sequel(
         &self,
         tx: &Tx,
@@ -92,8 +106,10 @@ impl Batch {
         size: Size,
     ) -> Result<Option<Self>, Fault> {
         let Pending { publish, progress, .. } = &self.pending;
-        let sequel = || Self::starting_at(tx, filter, keys, publish.salt, progress.clone(), size);
-        (change::latest(tx)? == self.latest_change).then(sequel).transpose()
+        let (salt, start) = (publish.salt, progress.clone());
+        let sequel = || Self::starting_at(tx, filter, keys, salt, start, size, Pick::Oldest);
+        let is_in_turn = progress.cursor > self.start.cursor;
+        (is_in_turn && change::latest(tx)? == self.latest_change).then(sequel).transpose()
     }
 
     /// Whether [`Self::next`] would make the same batch now.
@@ -109,18 +125,24 @@ impl Batch {
         salt: Tag,
         start: Progress,
         size: Size,
+        pick: Pick,
     ) -> Result<Self, Fault> {
         let mut progress = start.clone();
         let (mut items, mut records, mut bytes) = (Vec::new(), Vec::new(), 0);
         let (aside, mut failed, mut mended) = (set_aside::views(tx)?, Vec::new(), Vec::new());
-        let mut changes = change::since(tx, progress.cursor, PUBLISH_ITEMS)?.into_iter();
-        let is_full_page = changes.len() == PUBLISH_ITEMS;
+        let mut changes = match pick {
+            Pick::Oldest => change::since(tx, progress.cursor, PUBLISH_ITEMS)?.into_iter(),
+            Pick::Prompts => prompt::changes_since(tx, progress.cursor)?.into_iter(),
+        };
+        let has_others = pick == Pick::Prompts || changes.len() == PUBLISH_ITEMS;
 
         while bytes < size.bytes
             && items.len() < size.items
             && let Some((cursor, subject)) = changes.next()
         {
-            progress.cursor = cursor;
+            if pick == Pick::Oldest {
+                progress.cursor = cursor;
+            }
             let mut delta = match projector::delta(tx, Audience::Phone(filter), cursor, &subject) {
                 Ok(delta) => delta,
                 Err(fault) => {
@@ -158,7 +180,7 @@ impl Batch {
             records.push((delta.id, new));
         }
 
-        let more = is_full_page || changes.len() > 0;
+        let more = has_others || changes.len() > 0;
         progress.complete |= !more;
         let publish = Held { id: tx.env.uuid(), salt };
         let pending = Pending { publish, progress, items: records };

@@ -6,11 +6,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use mac_core::card::content::Content;
 use mac_core::claim::{self, Claimed, Proof, Report};
 use mac_core::env::Env;
 use mac_core::feed::{self, Settings};
 use mac_core::lane::{self, AgentName};
 use mac_core::privacy::Filter;
+use mac_core::prompt::{self, NewPrompt, Topic};
 use mac_core::{Error, Home, Store, Timestamp, Tx, change, limits, publication, work};
 use mobile_bridge::Problem;
 use mobile_bridge::cloud::Cloud;
@@ -173,6 +175,44 @@ async fn a_batch_made_ahead_is_sent_only_if_nothing_has_happened_since() {
         event(&mut mac);
         mac.step(false).await.unwrap();
         assert_eq!(mac.cloud().items()[sent..], Vec::from_iter(next_items.map(|seq| (epoch, seq))));
+    }
+}
+
+#[tokio::test]
+async fn a_prompt_goes_ahead_of_a_backlog_and_nothing_is_sent_twice() {
+    for loss in [None, Some(Loss::Request), Some(Loss::Reply)] {
+        let (_folder, _, mut mac) = synced().await;
+        let add_backlog = |tx: &Tx| {
+            let feed = feed::find(tx, "first")?;
+            (0..3 * PUBLISH_ITEMS).try_for_each(|_| work::add(tx, &feed, None, "Sweep.").map(drop))
+        };
+        mac.store().write::<_, Error>(add_backlog).unwrap();
+        mac.step(false).await.unwrap();
+        let content = Content { title: "Finished".into(), ..Content::default() };
+        let (topic, life) = (Topic::Notice, Duration::from_hours(1));
+        let new = NewPrompt { content, topic, life, conversation: None, asker: None };
+        let card = mac.store().write(|tx| prompt::open(tx, new)).unwrap();
+        let published = |mac: &mut Syncer<Memory>| {
+            mac.store().read(|tx| publication::published(tx, card.as_str())).unwrap()
+        };
+
+        mac.cloud().loss.set(loss);
+        assert_eq!(mac.step(false).await.is_err(), loss.is_some());
+        while published(&mut mac).is_none() {
+            assert!(mac.step(true).await.unwrap().more_to_publish);
+        }
+        let open = published(&mut mac);
+        // The prompt and its feed went alone, in two halves after a lost request.
+        let sizes = Vec::from_iter(mac.cloud().publishes.borrow().iter().map(|it| it.items.len()));
+        assert!(sizes[2..].starts_with(if loss == Some(Loss::Request) { &[1, 1] } else { &[2] }));
+
+        mac.store().write(|tx| prompt::withdraw(tx, &card)).unwrap();
+        assert!(mac.step(false).await.unwrap().more_to_publish);
+        assert_ne!(published(&mut mac), open);
+
+        while mac.step(false).await.unwrap().more_to_publish {}
+        assert!(!mac.step(true).await.unwrap().published, "the counts agree");
+        assert_eq!(mac.cloud().items().len(), 1 + 3 * PUBLISH_ITEMS + 3);
     }
 }
 
