@@ -8,15 +8,15 @@ import { Epoch, type Grant } from "../../protocol/epoch";
 import { context, deriveKey, seal } from "../../protocol/sealing";
 import { Vault } from "../../storage/vault";
 import { Cache } from "./cache";
-import { Mirror, type Verdict } from "./mirror";
+import { Mirror, NEWEST_CHANGES, type Verdict } from "./mirror";
 
 const WORKSPACE = "workspace";
-const PAGE_ROWS = 2;
 
 /** One epoch as the Mac publishes it. A test plays the cloud by changing `rows`. */
 class Published {
   readonly rows = new Map<string, Item>();
   complete = true;
+  pageRows = 2;
   private readonly key = randomBytes(32).toString("base64url");
   private readonly tags = new Map<string, bigint>();
   private head = 0;
@@ -25,7 +25,8 @@ class Published {
 
   async put(id: string, title = id, kind = "card"): Promise<void> {
     const [seq, tag] = [++this.head, randomBytes(16).toString("hex")];
-    const item = { tag, kind, view: { id, title, order: seq, status: "to_review" } };
+    const prompt = id.startsWith("prompt") ? { kind: "permission" } : null;
+    const item = { tag, kind, view: { id, title, order: seq, status: "to_review", prompt } };
     const key = await deriveKey(fromBase64url(this.key), context("projection-key"));
     const purpose = context("item", WORKSPACE, this.epoch, id, seq);
     this.rows.set(id, { key: id, seq, body: await seal(key, purpose, utf8(JSON.stringify(item))) });
@@ -51,9 +52,11 @@ class Published {
 let vault: Vault;
 let mirror: Mirror;
 let shown: { titles: string[]; isWhole: boolean };
+let hasAllOpen: boolean;
 
 async function reopen(room?: number): Promise<void> {
-  const show = (views: Iterable<View>, isWhole: boolean) => {
+  const show = (views: Iterable<View>, isWhole: boolean, isSure = isWhole) => {
+    hasAllOpen = isSure;
     const cards = [...views].filter((item) => item.kind === "card");
     shown = { titles: cards.map(({ view }) => view.title).sort(), isWhole };
   };
@@ -62,14 +65,17 @@ async function reopen(room?: number): Promise<void> {
   await mirror.load();
 }
 
+async function pull(cloud: Published, manifest = cloud.manifest()): Promise<Verdict> {
+  const after = mirror.cursor.epoch === manifest.epoch ? mirror.cursor.after : 0;
+  const rows = [...cloud.rows.values()].filter(({ seq }) => seq > after);
+  const page = rows.sort((a, b) => a.seq - b.seq).slice(0, cloud.pageRows);
+  const keys = await cloud.keys();
+  return mirror.take(keys.number, manifest, await keys.openPage(page), rows.length > page.length);
+}
+
 async function sync(cloud: Published, manifest = cloud.manifest()): Promise<Verdict> {
   for (;;) {
-    const after = mirror.cursor.epoch === manifest.epoch ? mirror.cursor.after : 0;
-    const rows = [...cloud.rows.values()].filter(({ seq }) => seq > after);
-    const page = rows.sort((a, b) => a.seq - b.seq).slice(0, PAGE_ROWS);
-    const keys = await cloud.keys();
-    const opened = await keys.openPage(page);
-    const verdict = await mirror.take(keys.number, manifest, opened, rows.length > PAGE_ROWS);
+    const verdict = await pull(cloud, manifest);
     if (verdict !== "more") return verdict;
   }
 }
@@ -160,6 +166,44 @@ test("the old cards stay until a new epoch is complete, and then none of them do
   expect(await sync(next)).toBe("in_step");
   await reopen();
   expect(shown.titles).toEqual(["c", "d"]);
+});
+
+test("a prompt does not wait for a new epoch to fill, and takes its old self's place", async () => {
+  await inStepWith("a", "prompt 1");
+  const next = new Published(2);
+  next.complete = false;
+  await next.put("prompt 1", "prompt 1, ended");
+  await next.put("prompt 2");
+  await next.put("c");
+  expect(await sync(next)).toBe("filling");
+  expect(shown.titles).toEqual(["a", "prompt 1, ended", "prompt 2"]);
+
+  next.remove("prompt 2");
+  next.complete = true;
+  expect(await sync(next)).toBe("in_step");
+  expect(shown.titles).toEqual(["c", "prompt 1, ended"]);
+});
+
+test.each([
+  ["a backlog", 1],
+  ["a new epoch", 2],
+])("a prompt behind %s is shown after two pulls, and so is each later one", async (_, epoch) => {
+  const first = await inStepWith("a");
+  const cloud = epoch === 1 ? first : new Published(epoch);
+  cloud.pageRows = NEWEST_CHANGES;
+  for (let at = 0; at < 6 * NEWEST_CHANGES; at++) await cloud.put(`card ${at}`);
+  const titles = ["a"];
+  for (const prompt of ["prompt 1", "prompt 2"]) {
+    await cloud.put(prompt);
+    expect([await pull(cloud), await pull(cloud)]).toEqual(["more", "more"]);
+    titles.push(prompt);
+    expect([shown.titles, hasAllOpen]).toEqual([titles, false]);
+  }
+
+  // With nothing new, no more is read out of turn.
+  for (let page = 3; page <= 6; page++) await pull(cloud);
+  expect(await pull(cloud)).toBe("in_step");
+  expect([shown.titles.length, shown.isWhole, hasAllOpen]).toEqual([cloud.rows.size, true, true]);
 });
 
 test("a cloud that promises more and gives nothing does not keep the phone pulling", async () => {

@@ -11,6 +11,8 @@ const NOWHERE: Position = { epoch: 0, head: 0, isDamaged: false };
 const MOST_CHARACTERS = 128 * 1024 * 1024;
 /** What an item costs besides its text. */
 const ITEM_CHARACTERS = 256;
+/** A long download reads this many of the newest changes out of turn, for the prompts among them. */
+export const NEWEST_CHANGES = 200;
 
 export type Verdict =
   /** Pull again now. */
@@ -19,6 +21,8 @@ export type Verdict =
   | "filling"
   | "in_step"
   | "damaged";
+
+type ForPrompt = SealedItem & { kind: "card" | "feed" | "conversation" };
 
 /** Pages that have been read and not yet checked. */
 interface Download {
@@ -29,12 +33,16 @@ interface Download {
   changes: Map<string, SealedItem | null>;
   /** Of all that it has read. */
   size: number;
+  /** How far the newest changes have been read out of turn, and whether the next pull does that. */
+  ahead: { after: number; isNext: boolean };
 }
 
 export class Mirror {
   private position = NOWHERE;
   private items: Items = new Map();
   private download: Download | null = null;
+  /** By id. An agent is waiting on these, so they are shown before the download that brought them ends. */
+  private readonly prompts = new Map<string, SealedItem>();
 
   constructor(
     private readonly cache: Cache,
@@ -56,8 +64,9 @@ export class Mirror {
 
   /** Where the next pull starts. */
   get cursor(): Pick<Pull, "epoch" | "after"> {
-    const { epoch, after } = this.download ?? { ...this.position, after: this.position.head };
-    return { epoch, after };
+    if (!this.download) return { epoch: this.position.epoch, after: this.position.head };
+    const { epoch, after, ahead } = this.download;
+    return { epoch, after: ahead.isNext ? ahead.after : after };
   }
 
   /** Takes the page that a pull from `cursor` gave. */
@@ -66,18 +75,28 @@ export class Mirror {
     if ((manifest.epoch - held.epoch || manifest.head - held.head) < 0) return "damaged";
 
     const download = this.resume(epoch);
-    const size = download.size + sizeOf(page.map(({ item }) => item));
+    const { ahead } = download;
+    const prompts = page.flatMap(({ item }) => (item && isForPrompt(item) ? item : []));
+    const size = download.size + sizeOf(ahead.isNext ? prompts : page.map(({ item }) => item));
     // What it has read is kept, so that each retry fetches one page and not all of them.
     if (size > this.room) throw new CloudError("too_much");
     download.size = size;
-    for (const { key, item } of page) download.changes.set(key, item);
+    for (const item of prompts) this.prompts.set(item.view.id, item);
     const last = page.at(-1)?.seq ?? 0;
+    if (ahead.isNext) {
+      download.ahead = { after: more ? last : manifest.head, isNext: false };
+      this.showMeanwhile(download, true);
+      return "more";
+    }
+
+    for (const { key, item } of page) download.changes.set(key, item);
     // A cloud that promises more and gives nothing new must not keep the phone pulling.
     const hasMore = more && last > download.after;
     download.after = Math.max(download.after, last);
     if (hasMore || !manifest.complete) {
-      // With nothing to show meanwhile, cards that the Mac sealed are better than a blank screen.
-      if (held === NOWHERE) this.catalog.show(merged(new Map(), download.changes).values(), false);
+      const after = Math.max(ahead.after, manifest.head - NEWEST_CHANGES);
+      download.ahead = { after, isNext: hasMore && last < after && after < manifest.head };
+      this.showMeanwhile(download, hasMore);
       return hasMore ? "more" : "filling";
     }
 
@@ -87,7 +106,7 @@ export class Mirror {
     if (!isUnchanged && sizeOf(items.values()) > this.room) throw new CloudError("too_much");
     const isDamaged = !matches(items, manifest);
     if (isDamaged && !isFromStart && !held.isDamaged) {
-      this.download = { epoch, after: 0, isFromStart: true, changes: new Map(), size: 0 };
+      this.download = newDownload(epoch, 0, true);
       return "more";
     }
 
@@ -98,17 +117,38 @@ export class Mirror {
       this.catalog.show(items.values(), !isDamaged);
     }
     [this.position, this.items, this.download] = [position, items, null];
+    this.prompts.clear();
     return isDamaged ? "damaged" : "in_step";
+  }
+
+  private showMeanwhile({ changes }: Download, hasMore: boolean): void {
+    // With nothing else to show, cards that the Mac sealed are better than a blank screen.
+    const isBlank = this.items.size === 0;
+    const others = [...(isBlank ? merged(new Map(), changes) : this.items).values()].filter(
+      (item) => !(isForPrompt(item) && this.prompts.has(item.view.id)),
+    );
+    const isWhole = !isBlank && !this.position.isDamaged;
+    this.catalog.show([...others, ...this.prompts.values()], isWhole, isWhole && !hasMore);
   }
 
   private resume(epoch: number): Download {
     if (this.download?.epoch !== epoch) {
       const isFromStart = this.cursor.epoch !== epoch;
-      const after = isFromStart ? 0 : this.cursor.after;
-      this.download = { epoch, after, isFromStart, changes: new Map(), size: 0 };
+      this.download = newDownload(epoch, isFromStart ? 0 : this.cursor.after, isFromStart);
     }
     return this.download;
   }
+}
+
+function newDownload(epoch: number, after: number, isFromStart: boolean): Download {
+  const ahead = { after, isNext: false };
+  return { epoch, after, isFromStart, changes: new Map(), size: 0, ahead };
+}
+
+/** A prompt, or what it needs in order to be shown and answered. */
+function isForPrompt(item: SealedItem): item is ForPrompt {
+  const { kind, view } = item;
+  return kind === "card" ? !!view.prompt : kind === "feed" ? view.own : kind === "conversation";
 }
 
 const sizes = new WeakMap<SealedItem, number>();
