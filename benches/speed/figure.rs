@@ -87,7 +87,7 @@ impl Figure {
 
 pub fn table(figures: &[Figure]) -> String {
     let line = |[name, cards, value, target, verdict, basis]: [&str; 6]| {
-        let line = format!("{name:<34}{cards:>7}{value:>11}{target:>9}  {verdict:<8}{basis}");
+        let line = format!("{name:<40}{cards:>7}{value:>11}{target:>9}  {verdict:<8}{basis}");
         line.trim_end().to_owned()
     };
     let row = |figure: &Figure| {

@@ -2,6 +2,7 @@
 //! `docs/performance.md` gives the method. Each measure is a module that returns its figures.
 
 mod agent;
+mod bulk;
 mod change;
 mod figure;
 mod first_publish;
@@ -62,6 +63,7 @@ enum Measure {
     Hook,
     Turns,
     Trips,
+    Bulk,
     Year,
 }
 
@@ -77,8 +79,13 @@ fn main() -> ExitCode {
     }
     let options = Options::parse();
     let Options { measures, year_cards, .. } = &options;
-    // It has homes of its own, so by itself it needs no project.
-    let mut figures = if *measures == [Measure::Year] { Vec::new() } else { measure(&options) };
+    // These have homes of their own, so by themselves they need no project.
+    let has_own_homes = |measure| matches!(measure, &Measure::Bulk | &Measure::Year);
+    let needs_project = measures.is_empty() || !measures.iter().all(has_own_homes);
+    let mut figures = if needs_project { measure(&options) } else { Vec::new() };
+    if measures.is_empty() || measures.contains(&Measure::Bulk) {
+        figures.extend(bulk::measure());
+    }
     if measures.is_empty() || measures.contains(&Measure::Year) {
         figures.extend(year::measure(*year_cards as usize));
     }

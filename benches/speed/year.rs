@@ -3,13 +3,13 @@
 mod history;
 
 use std::fs::{self, File};
-use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use mac_core::limits;
 use reqwest::blocking::Client;
 use serde_json::{Value, json};
 
+pub use self::history::add_source;
+use crate::bulk;
 use crate::figure::Figure;
 use crate::support::prompts::but;
 use crate::support::{FEED, Mac, text};
@@ -66,32 +66,18 @@ pub fn measure(cards: usize) -> Vec<Figure> {
     figures.push(Figure::ratio("year: the page's last 14 days", cards, old, young));
 
     figures.push(year.megabytes("year: database MB", cards));
-    let batch = week.mac.folder().join("batch.json");
-    let notes = (0..limits::CALL_CARDS).map(|id| json!({ "id": id, "title": "Note" }));
-    fs::write(&batch, Value::from_iter(notes).to_string()).unwrap();
     year.mac.ok(&["retention", "default", "--yes"]);
-    let upsert = ["card", "upsert", "--feed", FEED, "--card-file", batch.to_str().unwrap()];
     let run = year.mac.ok(&["source", "record-run", "--feed", FEED, "--source", "mail"]);
     let bind = ["feed", "bind", "--feed", FEED, "--thread", "a-second-thread", "--agent", "codex"];
-    let bulk: [(&str, &Aged, &[&str]); 7] = [
-        ("a sweep", &year, &["sweep", "record", "--feed", FEED, "--run", text(&run["run"]["id"])]),
-        ("`feed bind`", &year, &bind),
-        ("`device revoke`", &year, &["device", "revoke", &year.phone]),
-        ("a backup", &year, &["backup", "export", "backup"]),
-        ("`state`", &year, &["state", "--json"]),
-        ("a prune", &year, &["retention", "prune", "--yes"]),
-        ("the largest upsert", &week, &upsert),
+    let jobs: [(&str, &[&str]); 6] = [
+        ("a sweep", &["sweep", "record", "--feed", FEED, "--run", text(&run["run"]["id"])]),
+        ("`feed bind`", &bind),
+        ("`device revoke`", &["device", "revoke", &year.phone]),
+        ("a backup", &["backup", "export", "backup"]),
+        ("`state`", &["state", "--json"]),
+        ("a prune", &["retention", "prune", "--yes"]),
     ];
-    for (name, home, args) in bulk {
-        home.mac.sync();
-        let (took, wait) = home.longest_wait(args);
-        let held = Figure::new(
-            format!("year: a write during {name}, ms"),
-            cards,
-            wait.as_secs_f64() * 1e3,
-        );
-        figures.push(held.because(format!("the longest in {took:.1?}")));
-    }
+    figures.extend(jobs.map(|(name, args)| bulk::prompt_during(&year.mac, name, args, cards)));
     year.mac.stop();
     year.mac.ok(&["retention", "compact"]);
     figures.push(year.megabytes("year: MB with the default retention", cards));
@@ -168,22 +154,6 @@ impl Aged {
             self.mac.ok(&["delete", "card", "--feed", FEED, &card, "--yes"])["deleted"]["cards"],
             1
         );
-    }
-
-    /// How long a command takes, and the longest that a write takes meanwhile.
-    fn longest_wait(&self, args: &[&str]) -> (Duration, Duration) {
-        let (began, mut longest) = (Instant::now(), Duration::ZERO);
-        let mut running = self.mac.command(args).stdout(Stdio::null()).spawn().unwrap();
-        loop {
-            let start = Instant::now();
-            self.mac.ok(&["presence", "--agent", "claude"]);
-            longest = longest.max(start.elapsed());
-            if let Some(status) = running.try_wait().unwrap() {
-                assert!(status.success());
-                return (began.elapsed(), longest);
-            }
-            std::thread::sleep(Duration::from_millis(100));
-        }
     }
 }
 

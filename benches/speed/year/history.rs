@@ -44,6 +44,16 @@ pub fn key(day: usize, number: usize) -> String {
     format!("{day}-{number}")
 }
 
+/// Gives the feed the source `mail`.
+pub fn add_source(store: &mut Store) -> Feed {
+    let feed = store.read(|tx| feed::find(tx, FEED)).unwrap();
+    let access = Some(Access { name: "Mail".into(), enabled: true, ..Access::default() });
+    let contents = Contents { text: "Read what is new.".into(), access };
+    let source = Decision::AddSource { feed: feed.id.clone(), contents };
+    store.write(|tx| decide(tx, &feed, None, source)).unwrap();
+    feed
+}
+
 /// The last of the days is yesterday. The decisions are recorded as `phone`'s.
 pub fn live(home: &Path, days: usize, cards_a_day: usize, phone: &str) {
     let clock = Arc::new(Clock(Mutex::new(System.now() - DAY * days as u32)));
@@ -51,11 +61,7 @@ pub fn live(home: &Path, days: usize, cards_a_day: usize, phone: &str) {
     // Also dates the home's first event, by which the daemon knows that a backup is due.
     let first = rusqlite::Connection::open(home.join("assent.db")).unwrap();
     first.execute("UPDATE events SET at = ?", [clock.now()]).unwrap();
-    let feed = store.read(|tx| feed::find(tx, FEED)).unwrap();
-    let access = Some(Access { name: "Mail".into(), enabled: true, ..Access::default() });
-    let contents = Contents { text: "Read what is new.".into(), access };
-    let source = Decision::AddSource { feed: feed.id.clone(), contents };
-    store.write(|tx| decide(tx, &feed, None, source)).unwrap();
+    let feed = add_source(&mut store);
 
     for day in 0..days {
         let keys: Vec<_> = (0..cards_a_day).map(|number| key(day, number)).collect();
