@@ -77,7 +77,7 @@ pub enum OwnerCommand {
     Requests(requests::Requests),
     /// Say that you are at the Mac, so that your phone stays quiet for what a terminal shows
     Here(whereabouts::Toggle),
-    /// Say that you are away, so that your phone rings whenever an agent stops for you
+    /// Say that you are away, so that your phone notifies you whenever an agent stops for you
     Away(whereabouts::Toggle),
     /// Choose what a phone may see of your agents' conversations, and what it may start
     #[command(subcommand)]

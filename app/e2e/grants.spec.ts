@@ -118,7 +118,7 @@ test("a fetch is granted for its host, and a read elsewhere for its folder", asy
   }
 });
 
-test("the phone chooses when it rings, and whether agents ask to read", async ({
+test("the phone chooses when it notifies, and whether agents ask to read", async ({
   phone,
   hook,
   project,
@@ -143,7 +143,9 @@ test("the phone chooses when it rings, and whether agents ask to read", async ({
   await goTo(phone, "Needs you");
   await button(phone, "Here").click();
   await button(sheet(phone), "Away").click();
-  await expect(sheet(phone)).toContainText("rings your phone, even while the Mac is in use.");
+  await expect(sheet(phone)).toContainText(
+    "notifies you of a prompt, even while the Mac is in use.",
+  );
   await button(sheet(phone), "Close").click();
   void hook("claude", read);
   await expectAsked(phone, "wants to read a file");

@@ -25,7 +25,7 @@ pub fn describe(store: &mut Store) -> Result<(Value, String), Fault> {
     };
     let text = match here {
         true => format!("here ({why}), so the phone stays quiet for what a terminal shows"),
-        false => format!("away ({why}), so the phone rings when an agent stops for you"),
+        false => format!("away ({why}), so the phone notifies you when an agent stops for you"),
     };
     Ok((json!({ "mode": mode, "here": here }), text))
 }

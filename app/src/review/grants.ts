@@ -11,7 +11,7 @@ import type {
 import { type Intent, bare } from "./intent";
 
 /** Where the user is decides only this. */
-export const RINGING = "When your phone rings";
+export const NOTIFYING = "When your phone notifies you";
 
 export const WHEREABOUTS: Record<Whereabouts, string> = {
   auto: "Auto",
@@ -93,7 +93,7 @@ export function lettersOf(rule: RuleView): string[] {
 const final = (...given: Parameters<typeof bare>): Intent => ({ ...bare(...given), isFinal: true });
 
 export const setWhereabouts = (mode: Whereabouts): Intent =>
-  final(`Switch to ${WHEREABOUTS[mode]}`, RINGING, { kind: "whereabouts", mode });
+  final(`Switch to ${WHEREABOUTS[mode]}`, NOTIFYING, { kind: "whereabouts", mode });
 
 export const allowReads = (): Intent => final("Allow", RULES.reads.may, { kind: "allow_reads" });
 

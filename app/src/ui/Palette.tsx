@@ -2,7 +2,7 @@
 // It only does what a key or a link does, so nothing is approved from it.
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Client } from "../review/client";
-import { RINGING, WHEREABOUTS, setWhereabouts } from "../review/grants";
+import { NOTIFYING, WHEREABOUTS, setWhereabouts } from "../review/grants";
 import { fromEach } from "../review/merge";
 import { NEW_TASK } from "../review/message";
 import { fold } from "../review/search";
@@ -52,7 +52,7 @@ function optionsOn(client: Client, detail: string): Option[] {
         ]),
   ]);
   const modes = (["auto", "here", "away"] as const).map((mode) => ({
-    name: `${RINGING}: ${WHEREABOUTS[mode]}`,
+    name: `${NOTIFYING}: ${WHEREABOUTS[mode]}`,
     run: () => decide(() => client.send(setWhereabouts(mode))),
   }));
   const task = { name: "New task", run: () => openIn({ name: "agents" }, NEW_TASK, client) };

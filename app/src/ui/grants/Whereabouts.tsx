@@ -1,7 +1,7 @@
 // Whether a prompt rings the phone.
 import { useState } from "preact/hooks";
 import type { Whereabouts } from "../../generated/types";
-import { RINGING, WHEREABOUTS, setWhereabouts } from "../../review/grants";
+import { NOTIFYING, WHEREABOUTS, setWhereabouts } from "../../review/grants";
 import { decide } from "../deciding";
 import { Button, Segments, Sheet } from "../kit";
 import { useClient } from "../surroundings";
@@ -11,9 +11,9 @@ const CHOICES = (["auto", "here", "away"] as const).map(
 );
 
 const MEANING: Record<Whereabouts, string> = {
-  auto: "A prompt rings your phone unless you are using the Mac.",
+  auto: "Your phone notifies you of a prompt unless you are using the Mac.",
   here: "Your phone stays quiet for what you can answer at the Mac.",
-  away: "A prompt rings your phone, even while the Mac is in use.",
+  away: "Your phone notifies you of a prompt, even while the Mac is in use.",
 };
 
 function Control() {
@@ -23,7 +23,7 @@ function Control() {
   return (
     <>
       <Segments
-        label={RINGING}
+        label={NOTIFYING}
         choices={CHOICES}
         value={mode}
         onChange={(next) => decide(() => client.send(setWhereabouts(next)))}
@@ -41,7 +41,7 @@ function Control() {
 export function WhereaboutsSetting() {
   return (
     <section class="group">
-      <h2 class="caption">{RINGING}</h2>
+      <h2 class="caption">{NOTIFYING}</h2>
       <Control />
     </section>
   );
@@ -59,7 +59,7 @@ export function WhereaboutsReminder() {
         </Button>
       )}
       {isOpen && (
-        <Sheet title={RINGING} onClose={() => setOpen(false)}>
+        <Sheet title={NOTIFYING} onClose={() => setOpen(false)}>
           <div class="group">
             <Control />
           </div>
