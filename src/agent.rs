@@ -17,14 +17,12 @@ mod sweep;
 mod work;
 
 use std::ffi::OsStr;
-use std::io::{self, Cursor, Read};
 
 use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
 use mac_core::Store;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tempfile::SpooledTempFile;
 
 pub use self::inspect::outline;
 use crate::console::reply::{Answer, Kind, Reply};
@@ -104,28 +102,6 @@ impl Entry {
             fields.entry("nextOperations").or_insert(self.next.into());
         }
         reply
-    }
-
-    /// The whole of an answer from [`crate::console::stream::long_json`].
-    fn closed(&self, long: Box<SpooledTempFile>) -> impl Read + Send + use<> {
-        long.chain(Cursor::new(format!(r#","nextOperations":{}}}"#, Value::from(self.next))))
-    }
-
-    /// Prints a long answer, and leaves any other to the caller.
-    fn print(&self, terminal: Terminal, mut reply: Reply) -> Answer {
-        let copied = match reply.long.take() {
-            None => return Ok(self.with_next(reply)),
-            Some(long) if terminal.json => {
-                io::copy(&mut self.closed(long).chain(&b"\n"[..]), &mut io::stdout())
-            }
-            Some(mut long) => io::copy(&mut long, &mut io::stdout()),
-        };
-        match copied {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Kind::Error.because(format_args!("cannot write the answer: {error}")))
-            }
-            _ => Ok(reply),
-        }
     }
 }
 
@@ -267,5 +243,5 @@ pub fn run_command(mut matches: &ArgMatches, terminal: Terminal) -> Option<Answe
         matches = inner;
     }
     let entry = VERBS.iter().find(|entry| entry.words == words)?;
-    Some((entry.run_at)(matches, terminal).and_then(|reply| entry.print(terminal, reply)))
+    Some((entry.run_at)(matches, terminal).map(|reply| entry.with_next(reply)))
 }

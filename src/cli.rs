@@ -37,10 +37,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Ok(matches) => {
             let terminal = Terminal { json: matches.get_flag("json") };
             match dispatch(&matches, terminal) {
-                Ok(reply) => {
-                    terminal.say(&reply);
-                    reply.exit_code
-                }
+                Ok(reply) => terminal.finish(reply),
                 Err(failure) => terminal.complain(failure),
             }
         }

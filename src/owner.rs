@@ -137,7 +137,7 @@ impl OwnerCommand {
                 Self::Review => review::run(),
                 Self::FullAccess(access) => access.run(),
                 Self::Unfiltered(setting) => setting.run(),
-                Self::Requests(requests) => requests.run(),
+                Self::Requests(requests) => requests.run(terminal),
                 Self::Here(toggle) => toggle.run(Whereabouts::Here),
                 Self::Away(toggle) => toggle.run(Whereabouts::Away),
                 Self::Agents(command) => command.run(),

@@ -12,7 +12,7 @@ use mac_core::{Home, Store, change, limits, publication};
 use serde_json::{Value, json};
 
 use crate::figure::Figure;
-use crate::support::{FEED, Mac};
+use crate::support::{FEED, Mac, text};
 use crate::year::add_source;
 
 /// The longest that a prompt may take.
@@ -36,9 +36,10 @@ pub fn measure() -> Vec<Figure> {
     let collect = ["source", "record-run", "--feed", FEED, "--source", "mail"];
     let collect = [&collect[..], &["--snapshots-file", "input"]].concat();
     let largest = || notes(LARGEST, limits::CARD_BYTES - 1024);
-    let jobs: [(&str, usize, &[&str], Input); 6] = [
+    let jobs: [(&str, usize, &[&str], Input); 7] = [
         ("small cards", limits::CALL_CARDS, &upsert, &|_| notes(limits::CALL_CARDS, 0)),
         ("3 KB cards", limits::CALL_CARDS, &upsert, &|_| notes(limits::CALL_CARDS, 3000)),
+        ("cards with evidence", limits::RUN_SNAPSHOTS, &upsert, &citing),
         ("the largest cards", LARGEST, &upsert, &|_| largest()),
         ("the largest images", 8, &upsert, &pictures),
         ("a collection", 0, &collect, &|_| largest()),
@@ -51,6 +52,22 @@ pub fn measure() -> Vec<Figure> {
         fs::write(mac.folder().join("input"), input(&mac).to_string()).unwrap();
         prompt_during(&mac, name, args, cards)
     }))
+}
+
+/// A card for each item of the largest collection, which an earlier one also had.
+fn citing(mac: &Mac) -> Value {
+    let items = || 0..limits::RUN_SNAPSHOTS;
+    let swept = || {
+        let snapshots = Value::from_iter(items().map(|id| json!({ "id": id }))).to_string();
+        let record = ["source", "record-run", "--feed", FEED, "--source", "mail", "--snapshots"];
+        let run = mac.ok(&[&record[..], &[&snapshots]].concat())["run"]["id"].take();
+        mac.ok(&["sweep", "record", "--feed", FEED, "--run", text(&run)]);
+        let card =
+            |id| json!({ "id": id, "title": "Mail", "sourceRunIds": [run], "evidenceIds": [id] });
+        Value::from_iter(items().map(card))
+    };
+    mac.upsert(swept());
+    swept()
 }
 
 /// Cards that each show one file of nearly the largest size.

@@ -145,6 +145,8 @@ impl EpochKeys {
     }
 
     pub fn seal_manifest(&self, progress: &Progress) -> Sealed {
+        const MOST_PROMPTS: usize = 20;
+        let prompts = progress.prompts.iter().rev().take(MOST_PROMPTS).map(|(_, seq)| *seq);
         let manifest = Manifest {
             protocol: PROTOCOL,
             epoch: self.epoch,
@@ -152,6 +154,7 @@ impl EpochKeys {
             complete: progress.complete,
             count: progress.live_items,
             xor: hex::encode(progress.xor),
+            prompts: (prompts.len() > 0).then(|| prompts.collect()),
         };
         self.projection.seal_json(&self.context("manifest"), &manifest)
     }

@@ -67,6 +67,10 @@ pub struct Manifest {
     pub complete: bool,
     pub count: i64,
     pub xor: String,
+    /// The `seq` of the newest items that await an answer, newest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub prompts: Option<Vec<i64>>,
 }
 
 #[derive(Debug, Serialize, Deserialize, TS)]

@@ -25,6 +25,7 @@ use crate::local::{config, signal};
 
 /// How often `--follow` looks even though it has heard of no change.
 const RECHECK: Duration = Duration::from_secs(5);
+const FOLLOWED_AT_ONCE: u32 = 1000;
 
 /// Show feeds, cards, work and recent events, unfiltered
 #[derive(Args, Deserialize, JsonSchema)]
@@ -184,14 +185,23 @@ impl Wakes {
         loop {
             let next_due = wake::release(store)?;
             // A reader may be slow, and must not keep a snapshot for which a deletion would wait.
-            for wake in store.read(|tx| wake::list(tx, agent.as_ref(), seen))? {
-                seen = wake.line.seq;
-                let row = store.read(|tx| wake_row(tx, &wake))?;
-                if !terminal.say(&Reply::ok(json!(wake), row.join("  "))) {
+            let mut page = Vec::new();
+            store.read(|tx| {
+                wake::each(tx, agent.as_ref(), seen, FOLLOWED_AT_ONCE, |wake| {
+                    let reply = Reply::ok(json!(wake), wake_row(tx, &wake)?.join("  "));
+                    page.push((wake.line.seq, reply));
+                    Ok(())
+                })
+            })?;
+            for (seq, reply) in &page {
+                seen = *seq;
+                if !terminal.say(reply) {
                     return Ok(Reply::silent());
                 }
             }
-            let _ = signalled.recv_timeout(next_due.unwrap_or(RECHECK));
+            if page.is_empty() {
+                let _ = signalled.recv_timeout(next_due.unwrap_or(RECHECK));
+            }
         }
     }
 }
@@ -201,7 +211,7 @@ impl Verb for Wakes {
         wake::ledger::repair(store)?;
         let (agent, since) = (self.agent()?, self.since());
         long_json(store, |tx, out| {
-            Ok(out.list("wakes", |add| wake::each(tx, agent.as_ref(), since, add))?)
+            Ok(out.list("wakes", |add| wake::each(tx, agent.as_ref(), since, u32::MAX, add))?)
         })
     }
 
@@ -216,7 +226,11 @@ impl Verb for Wakes {
         long_text(store, |tx, out| {
             Ok(out.table(
                 ["SEQ", "TIME", "AGENT", "FEED", "WORK", "KIND", "PICKED UP"],
-                |add| wake::each(tx, agent.as_ref(), since, |wake| add(wake_row(tx, &wake)?)),
+                |add| {
+                    wake::each(tx, agent.as_ref(), since, u32::MAX, |wake| {
+                        add(wake_row(tx, &wake)?)
+                    })
+                },
                 "There are no wakes.",
             )?)
         })

@@ -7,6 +7,8 @@ mod long;
 use std::io;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -26,12 +28,15 @@ use crate::hosting::setup::brief::{CALL, DESCRIBE};
 
 /// Claude Code cuts a server's instructions at 2,048 characters.
 const GUIDANCE: &str = include_str!("guidance.md");
+/// How long a client that has said its last has to read what is still on its way out.
+const LAST_ANSWERS: Duration = Duration::from_secs(10);
 
 pub fn serve(is_brief: bool) -> Answer {
     let (output, messages) = UnixStream::pair().map_err(failed)?;
     let waiting = Waiting::default();
     let server = Server { is_brief, waiting: waiting.clone() };
-    let forwarding = std::thread::spawn(move || waiting.forward(messages, io::stdout()));
+    let (done, forwarded) = mpsc::channel();
+    std::thread::spawn(move || done.send(waiting.forward(messages, io::stdout())));
     let served = block_on(async {
         output.set_nonblocking(true).map_err(failed)?;
         let output = output.try_clone().and_then(tokio::net::UnixStream::from_std);
@@ -39,9 +44,8 @@ pub fn serve(is_brief: bool) -> Answer {
         let service = server.serve(transport).await.map_err(failed)?;
         service.waiting().await.map(|_| Reply::silent()).map_err(failed)
     });
-    // The last answers may still be on their way out.
     let _ = output.shutdown(Shutdown::Write);
-    let _ = forwarding.join();
+    let _ = forwarded.recv_timeout(LAST_ANSWERS);
     served
 }
 
@@ -110,11 +114,11 @@ async fn dispatch(
         is_cancelled: Box::new(move || ct.is_cancelled()),
     };
     let answer = move || {
-        let mut reply = (entry.call)(arguments, &call)?;
-        Ok(match reply.long.take() {
+        let mut reply = entry.with_next((entry.call)(arguments, &call)?);
+        Ok(match reply.take_long() {
             // Nothing is sent for a call that was cancelled, so its answer would wait for ever.
-            Some(long) if !(call.is_cancelled)() => waiting.add(entry.closed(long)),
-            _ => text(entry.with_next(reply)),
+            Some(long) if !(call.is_cancelled)() => waiting.add(long),
+            _ => text(reply),
         })
     };
     tokio::task::spawn_blocking(answer).await.map_err(failed)?

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use mac_core::document::{Access, Contents, DocumentId};
-use mac_core::evidence::{self, NewRun, RunStatus};
+use mac_core::evidence::{self, NewRun, RunStatus, Snapshot};
 use mac_core::feed::{self, Feed};
-use mac_core::{Error, Store, Tx, lane, proposal};
+use mac_core::{Error, Fault, Store, Tx, lane, proposal};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::{Verb, outline};
 use crate::console::input;
 use crate::console::reply::{Answer, Kind, Reply};
+use crate::console::stream::{long_json, long_text};
 use crate::console::terminal::Terminal;
 use crate::hosting::headless::THREAD_VARIABLE;
 
@@ -176,7 +177,7 @@ impl Verb for RecordRun {
             prior_checkpoint: self.prior_checkpoint,
             error: self.error,
         };
-        let ready = new.ready()?;
+        let ready = new.ready();
         let run = store.write(|tx| evidence::record_ready(tx, &self.collector.feed(tx)?, ready))?;
         let text = format!(
             "Recorded {} with {}.",
@@ -216,20 +217,40 @@ pub struct ShowRun {
     items: Vec<String>,
 }
 
+impl ShowRun {
+    fn show(&self, store: &mut Store, as_json: bool) -> Answer {
+        let run = store.read(|tx| evidence::find(tx, &feed::find(tx, &self.feed)?, &self.run))?;
+        let mut damaged = None;
+        let mut each = |tx: &Tx, take: &mut dyn FnMut(Snapshot) -> Result<(), Fault>| {
+            evidence::each_snapshot(tx, &run.id, &self.items, usize::MAX, |snapshot| {
+                damaged = damaged.or(snapshot.content.is_none().then_some(snapshot.number));
+                take(snapshot)
+            })
+        };
+        let reply = match as_json {
+            true => long_json(store, |tx, out| {
+                out.field("run", &run)?;
+                Ok(out.list("snapshots", |add| each(tx, add))?)
+            }),
+            false => long_text(store, |tx, out| {
+                out.text(&outline(&json!({ "run": run })))?;
+                Ok(each(tx, &mut |it| out.text(&outline(&json!({ "snapshot": it }))))?)
+            }),
+        };
+        let Some(number) = damaged else { return reply };
+        Err(Kind::Error.because(format_args!(
+            "snapshot {number} of {} no longer matches its hash; collect it again",
+            run.id
+        )))
+    }
+}
+
 impl Verb for ShowRun {
     fn run(self, store: &mut Store) -> Answer {
-        let (snapshots, run) = store.read(|tx| {
-            let run = evidence::find(tx, &feed::find(tx, &self.feed)?, &self.run)?;
-            Ok::<_, Error>((evidence::snapshots(tx, &run.id, &self.items, usize::MAX)?, run))
-        })?;
-        if let Some(damaged) = snapshots.iter().find(|snapshot| snapshot.content.is_none()) {
-            let message = format!(
-                "snapshot {} of {} no longer matches its hash; collect it again",
-                damaged.number, run.id
-            );
-            return Err(Kind::Error.because(message));
-        }
-        let fields = json!({ "run": run, "snapshots": snapshots });
-        Ok(Reply::ok(fields.clone(), outline(&fields)))
+        self.show(store, true)
+    }
+
+    fn run_at(self, terminal: Terminal, store: &mut Store) -> Answer {
+        self.show(store, terminal.json)
     }
 }

@@ -1,5 +1,7 @@
 //! What a command answers. The JSON form is a contract; the text is for people.
 
+use std::io::{Cursor, Read};
+
 use mac_core::card::Stopped;
 use mac_core::{Error, Fault};
 use mobile_bridge::Problem;
@@ -15,7 +17,7 @@ pub struct Reply {
     pub json: Value,
     pub text: String,
     pub exit_code: u8,
-    /// An answer that is too large to hold, in place of both. Only agents' verbs have one.
+    /// The text of an answer that is too large to hold, or else its JSON up to the fields in `json`.
     pub long: Option<Box<SpooledTempFile>>,
 }
 
@@ -32,6 +34,17 @@ impl Reply {
     /// For a command that has printed all that it has to say as it went.
     pub fn silent() -> Self {
         Self { json: Value::Null, text: String::new(), exit_code: 0, long: None }
+    }
+
+    /// All that a long answer has to say.
+    pub fn take_long(&mut self) -> Option<impl Read + Send + use<>> {
+        let long = self.long.take()?;
+        let end = match self.json.take() {
+            Value::Object(fields) if fields.is_empty() => "}".into(),
+            Value::Null => String::new(),
+            fields => fields.to_string().replacen('{', ",", 1),
+        };
+        Some(long.chain(Cursor::new(end)))
     }
 
     fn new(result: &str, mut json: Value, text: String) -> Self {

@@ -41,15 +41,16 @@ pub fn long_text(
     Ok(Reply { long: Some(Box::new(spool)), ..Reply::silent() })
 }
 
-/// The same in JSON. The object is left open, for the verb's `nextOperations`.
+/// The same in JSON.
 pub fn long_json(
     store: &mut Store,
     fields: impl FnOnce(&Tx, &mut Out) -> Result<(), Error>,
 ) -> Answer {
-    long_text(store, |tx, out| {
+    let reply = long_text(store, |tx, out| {
         out.raw(OK)?;
         fields(tx, out)
-    })
+    })?;
+    Ok(Reply { json: serde_json::json!({}), ..reply })
 }
 
 fn buffered(

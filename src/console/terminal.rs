@@ -1,6 +1,6 @@
 //! Writes to the terminal. Agents' text passes through here, so it can never steer the terminal.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 
 use mac_core::Timestamp;
 use qrcode::render::unicode::Dense1x2;
@@ -26,6 +26,22 @@ impl Terminal {
             false => plain(reply.text.trim_end()),
         };
         text.is_empty() || writeln!(io::stdout(), "{text}").is_ok()
+    }
+
+    /// Prints a command's last answer, which may be long. Returns the exit code.
+    pub fn finish(self, mut reply: Reply) -> u8 {
+        let Some(long) = reply.take_long() else {
+            self.say(&reply);
+            return reply.exit_code;
+        };
+        let end: &[u8] = if self.json { b"\n" } else { b"" };
+        match io::copy(&mut long.chain(end), &mut io::stdout()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                note(&format!("assent: cannot write the answer: {error}"));
+                1
+            }
+            _ => reply.exit_code,
+        }
     }
 
     /// Returns the exit code.

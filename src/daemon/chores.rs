@@ -91,7 +91,7 @@ async fn release(daemon: &Arc<Daemon>) {
 
 async fn retire(daemon: &Arc<Daemon>) {
     loop {
-        logged(daemon.with_store(|store| store.write(change::retire_finished)).await);
+        apart(daemon, |store| Ok(change::retire_in_turns(store)?)).await;
         logged(daemon.with_store(|store| store.write(app::forget_idle)).await);
         logged(daemon.with_store(mind::forget_old).await);
         apart(daemon, |store| Ok(forget_gone(store).and(erase::prepare(store))?)).await;

@@ -1,9 +1,9 @@
 //! `assent device`: the paired phones.
 
 use clap::Subcommand;
+use mac_core::Store;
 use mac_core::conversation::message::Said;
 use mac_core::device::{self, Asked, Trail};
-use mac_core::{Error, Store};
 use serde_json::json;
 
 use super::{pair, status};
@@ -79,8 +79,8 @@ fn list(store: &mut Store) -> Answer {
 
 async fn revoke(store: &mut Store, id: &str) -> Answer {
     let id = store.read(|tx| device::find(tx, id))?.id;
-    let (device, trail) =
-        store.write(|tx| Ok::<_, Error>((device::revoke(tx, id)?, device::trail(tx, id)?)))?;
+    let device = store.write(|tx| device::revoke(tx, id))?;
+    let trail = store.read(|tx| device::trail(tx, id))?;
     let synced = status::sync(store).await?.is_some_and(|health| health.state == "ok");
     let cloud = match synced {
         true => "Its sign-in is deleted.",

@@ -6,8 +6,9 @@ use mac_core::shown::{Audience, Lens};
 use mac_core::{Fault, Tx, card};
 use serde_json::{Value, json};
 
-use crate::console::reply::{Answer, Reply};
-use crate::console::terminal::local_time;
+use crate::console::reply::Answer;
+use crate::console::stream::{long_json, long_text};
+use crate::console::terminal::{Terminal, local_time};
 use crate::local::config;
 
 /// Show what agents have asked, and what a grant let through, with how each ended
@@ -23,17 +24,27 @@ pub struct Requests {
 }
 
 impl Requests {
-    pub fn run(self) -> Answer {
-        let described = config::store()?.read(|tx| {
-            let record = prompt::record(tx, self.last)?;
-            record.iter().map(|prompt| describe(tx, prompt)).collect::<Result<Vec<_>, _>>()
-        })?;
-        let (requests, paragraphs): (Vec<_>, Vec<_>) = described.into_iter().unzip();
-        let text = match paragraphs.is_empty() {
-            true => "No agent has asked for anything yet.".into(),
-            false => paragraphs.join("\n"),
-        };
-        Ok(Reply::ok(json!({ "requests": requests }), text))
+    pub fn run(self, terminal: Terminal) -> Answer {
+        let mut store = config::store()?;
+        if terminal.json {
+            return long_json(&mut store, |tx, out| {
+                Ok(out.list("requests", |add| {
+                    prompt::each_recorded(tx, self.last, |it| add(describe(tx, &it)?.0))
+                })?)
+            });
+        }
+        long_text(&mut store, |tx, out| {
+            let mut gap = "";
+            prompt::each_recorded(tx, self.last, |it| {
+                out.text(std::mem::replace(&mut gap, "\n"))?;
+                out.text(&describe(tx, &it)?.1)
+            })?;
+            Ok(out.text(if gap.is_empty() {
+                "No agent has asked for anything yet.\n"
+            } else {
+                ""
+            })?)
+        })
     }
 }
 

@@ -1007,7 +1007,11 @@ export type Manifest = { protocol: number, epoch: number, head: number,
 /**
  * False while the Mac is still filling a new epoch.
  */
-complete: boolean, count: number, xor: string, };
+complete: boolean, count: number, xor: string, 
+/**
+ * The `seq` of the newest items that await an answer, newest first.
+ */
+prompts?: Array<number>, };
 
 export type Heartbeat = { at: Timestamp, };
 

@@ -90,37 +90,42 @@ fn hash_of(mut content: Value) -> Digest {
 /// A run whose snapshots are ready to store. That is most of the work, and needs no transaction.
 pub struct ReadyRun {
     new: NewRun,
-    /// Each one's item, hash and text.
-    snapshots: Vec<(Option<String>, Digest, String)>,
+    /// A fault in them is told only once the source is known to be allowed.
+    snapshots: Result<Vec<ReadySnapshot>, Error>,
 }
 
+/// Its item, hash and text.
+type ReadySnapshot = (Option<String>, Digest, String);
+
 impl NewRun {
-    pub fn ready(mut self) -> Result<ReadyRun, Error> {
-        if self.snapshots.len() > limits::RUN_SNAPSHOTS {
-            return Err(Error::Invalid(format!(
+    pub fn ready(mut self) -> ReadyRun {
+        let all = std::mem::take(&mut self.snapshots);
+        let snapshots = match all.len() > limits::RUN_SNAPSHOTS {
+            true => Err(Error::Invalid(format!(
                 "a collection holds at most {} snapshots; record several",
                 limits::RUN_SNAPSHOTS
-            )));
-        }
-        let mut snapshots = Vec::new();
-        for (number, snapshot) in (1_u32..).zip(std::mem::take(&mut self.snapshots)) {
-            let content = stored(&format!("snapshot {number}"), &snapshot, limits::SNAPSHOT_BYTES)?;
-            let item = match &snapshot["id"] {
-                Value::String(id) => Some(scrub(id.clone())),
-                Value::Number(id) => Some(id.to_string()),
-                _ => None,
-            };
-            let read_back = serde_json::from_str(&content)
-                .map_err(|error| Error::Invalid(format!("snapshot {number}: {error}")))?;
-            snapshots.push((item, hash_of(read_back), content));
-        }
-        Ok(ReadyRun { new: self, snapshots })
+            ))),
+            false => (1..).zip(all).map(|(number, it)| ready_snapshot(number, &it)).collect(),
+        };
+        ReadyRun { new: self, snapshots }
     }
+}
+
+fn ready_snapshot(number: u32, snapshot: &Value) -> Result<ReadySnapshot, Error> {
+    let content = stored(&format!("snapshot {number}"), snapshot, limits::SNAPSHOT_BYTES)?;
+    let item = match &snapshot["id"] {
+        Value::String(id) => Some(scrub(id.clone())),
+        Value::Number(id) => Some(id.to_string()),
+        _ => None,
+    };
+    let read_back = serde_json::from_str(&content)
+        .map_err(|error| Error::Invalid(format!("snapshot {number}: {error}")))?;
+    Ok((item, hash_of(read_back), content))
 }
 
 /// Stores a run with its snapshots, and with that moves its source's checkpoint.
 pub fn record(tx: &Tx, feed: &Feed, new: NewRun) -> Result<Run, Error> {
-    record_ready(tx, feed, new.ready()?)
+    record_ready(tx, feed, new.ready())
 }
 
 pub fn record_ready(tx: &Tx, feed: &Feed, ready: ReadyRun) -> Result<Run, Error> {
@@ -147,6 +152,7 @@ pub fn record_ready(tx: &Tx, feed: &Feed, ready: ReadyRun) -> Result<Run, Error>
                 .into(),
         ));
     }
+    let snapshots = snapshots?;
     let next = new.checkpoint.filter(|next| !next.is_null() && new.status != RunStatus::Failed);
     let next = next.map(|next| stored("the checkpoint", &next, limits::TEXT_BYTES)).transpose()?;
     let judgments = new
@@ -251,7 +257,23 @@ pub fn snapshots(
     items: &[String],
     most: usize,
 ) -> Result<Vec<Snapshot>, Fault> {
-    tx.all(
+    let mut all = Vec::new();
+    each_snapshot(tx, run, items, most, |snapshot| {
+        all.push(snapshot);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// As [`snapshots`], holding one at a time.
+pub fn each_snapshot(
+    tx: &Tx,
+    run: &RunId,
+    items: &[String],
+    most: usize,
+    take: impl FnMut(Snapshot) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    tx.each(
         "SELECT number, item, hash, content FROM snapshots
          WHERE run = ?1 AND (?2 = '[]' OR item IN (SELECT value FROM json_each(?2))) ORDER BY number LIMIT ?3",
         (run, Json(items), i64::try_from(most).unwrap_or(i64::MAX)),
@@ -261,6 +283,7 @@ pub fn snapshots(
             let content = content.filter(|content| hash_of(content.clone()) == hash);
             Ok(Snapshot { number: row.get(0)?, item: row.get(1)?, hash, content })
         },
+        take,
     )
 }
 

@@ -18,7 +18,7 @@ pub use self::asker::Asker;
 pub use self::fate::{Fate, close, leave_to_the_mac, settle, sweep, withdraw};
 pub use self::question::{Choice, Picked, Question, Reply, Typing};
 pub use self::raise::{NewPrompt, Origin, Placing, apply_grants, herald, is_covered, open, raise};
-pub use self::record::{GrantedView, OutcomeView, record};
+pub use self::record::{GrantedView, OutcomeView, each_recorded, record};
 pub(crate) use self::record::{ended, forget_cards, retire_excess};
 pub use self::ringing::{any_hushed, ring_or_forget};
 pub(crate) use self::view::hash_of;
@@ -34,6 +34,7 @@ use crate::storage::column::Json;
 use crate::storage::digest::Digest;
 use crate::storage::id::CardId;
 use crate::storage::limits;
+use crate::storage::publication::Progress;
 use crate::{Fault, Timestamp, Tx};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -263,19 +264,20 @@ fn read(row: &Row) -> rusqlite::Result<Prompt> {
     })
 }
 
-/// The changes after `cursor` that someone may be waiting to see: to the open prompts, the latest few
-/// that have ended, their conversations and their feed.
-pub fn changes_since(tx: &Tx, cursor: i64) -> Result<Vec<(i64, Subject)>, Fault> {
+/// The changes that the cloud lacks and that someone may be waiting for: to the prompts that are open
+/// here or there, with their unfiltered text, their conversations and their feed.
+pub fn unpublished(tx: &Tx, progress: &Progress) -> Result<Vec<(i64, Subject)>, Fault> {
+    // The id of a card's unfiltered text is its own and a slash, which sorts just before a zero.
     tx.all(
         "WITH pressing AS (
              SELECT card, conversation FROM prompts WHERE ending IS NULL
-             UNION ALL SELECT * FROM (SELECT card, conversation FROM prompts ORDER BY rowid DESC LIMIT 20))
+             UNION SELECT value ->> 0, conversation FROM json_each(?) LEFT JOIN prompts ON card = value ->> 0)
          SELECT seq, subject FROM changes WHERE +seq > ? AND subject IN (
-             SELECT card FROM pressing
+             SELECT subject FROM pressing CROSS JOIN changes ON subject >= card AND subject < card || '0'
              UNION ALL SELECT feed FROM pressing CROSS JOIN cards ON cards.id = card
              UNION ALL SELECT id FROM pressing CROSS JOIN conversations ON key = conversation)
          ORDER BY +seq",
-        [cursor],
+        (Json(&progress.prompts), progress.cursor),
         |row| row.try_into(),
     )
 }

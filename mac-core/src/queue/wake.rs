@@ -183,25 +183,26 @@ pub fn release(store: &mut Store) -> Result<Option<Duration>, Fault> {
 /// The wakes after `since`, oldest first.
 pub fn list(tx: &Tx, agent: Option<&AgentName>, since: i64) -> Result<Vec<Wake>, Fault> {
     let mut wakes = Vec::new();
-    each(tx, agent, since, |wake| {
+    each(tx, agent, since, u32::MAX, |wake| {
         wakes.push(wake);
         Ok(())
     })?;
     Ok(wakes)
 }
 
-/// As [`list`], holding one at a time.
+/// The first `most` of [`list`], holding one at a time.
 pub fn each(
     tx: &Tx,
     agent: Option<&AgentName>,
     since: i64,
+    most: u32,
     take: impl FnMut(Wake) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     tx.each(
         "SELECT line, wakes.agent, picked_up_at, work.status = 'queued' AND work.agent IS wakes.agent
          FROM wakes JOIN work ON work.id = wakes.work
-         WHERE wakes.seq > ?1 AND (?2 IS NULL OR wakes.agent = ?2) ORDER BY wakes.seq",
-        (since, agent),
+         WHERE wakes.seq > ?1 AND (?2 IS NULL OR wakes.agent = ?2) ORDER BY wakes.seq LIMIT ?3",
+        (since, agent, most),
         |row| {
             let picked_up_at: Option<Timestamp> = row.get(2)?;
             let status = match (picked_up_at, row.get(3)?) {

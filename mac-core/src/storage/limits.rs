@@ -15,8 +15,8 @@ pub const CARD_SOURCE_BYTES: usize = 4 * MIB;
 /// All the cards of one call.
 pub const CARD_FILE_BYTES: usize = 64 * MIB;
 pub const CALL_CARDS: usize = 20_000;
-/// The cards that are stored at once, with their images. Every other writer waits for these.
-pub const PART_CARDS: usize = 1000;
+/// The cards that are never stored in separate transactions, with their images.
+pub const PART_CARDS: usize = 100;
 pub const PART_BYTES: usize = 4 * MIB;
 /// The values and keys in one input: cards, snapshots, an MCP message or a hook's event.
 pub const JSON_VALUES: usize = 1_000_000;

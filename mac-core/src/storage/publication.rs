@@ -45,6 +45,9 @@ pub struct Progress {
     /// The XOR of the live items' tags.
     pub xor: Tag,
     pub complete: bool,
+    /// The subjects that the cloud shows as waiting for an answer, each with its item's number.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prompts: Vec<(String, i64)>,
 }
 
 pub type Tag = [u8; 16];

@@ -152,6 +152,20 @@ fn changing_who_or_what_is_trusted_reads_no_history() {
 }
 
 #[test]
+fn weeks_of_finished_cards_leave_the_projection_in_short_turns() {
+    let mut world = World::new();
+    let notes = Value::from_iter((0..2200).map(|id| json!({ "id": id, "title": "Note" })));
+    let notes = card::parse(notes.to_string().as_bytes()).unwrap();
+    card::upsert_all(&mut world.store, FEED, notes).unwrap();
+    world.sql().execute("UPDATE cards SET status = 'done', disposition = 'dismissed'", []).unwrap();
+    world.pass(limits::FINISHED_LIFE * 2);
+
+    let effort = effort(&world, |store| change::retire_in_turns(store).unwrap());
+    assert!(effort.longest_write < effort.steps / 2, "{effort:?}");
+    assert!(world.card("0").retired && world.card("2199").retired);
+}
+
+#[test]
 fn alerts_that_cannot_be_told_yet_are_not_read_at_each_change() {
     // One home, since a search's steps depend on the order of the feeds' random ids.
     let mut world = subscribed();

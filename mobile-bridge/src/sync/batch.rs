@@ -1,5 +1,6 @@
 //! Seals the next changes, and works out what the manifest will say once the cloud has them.
 
+use mac_core::card::CardStatus;
 use mac_core::change::{self, Subject};
 use mac_core::digest::Digest;
 use mac_core::privacy::Filter;
@@ -132,7 +133,7 @@ impl Batch {
         let (aside, mut failed, mut mended) = (set_aside::views(tx)?, Vec::new(), Vec::new());
         let mut changes = match pick {
             Pick::Oldest => change::since(tx, progress.cursor, PUBLISH_ITEMS)?.into_iter(),
-            Pick::Prompts => prompt::changes_since(tx, progress.cursor)?.into_iter(),
+            Pick::Prompts => prompt::unpublished(tx, &progress)?.into_iter(),
         };
         let has_others = pick == Pick::Prompts || changes.len() == PUBLISH_ITEMS;
 
@@ -168,6 +169,10 @@ impl Batch {
             count(&mut progress, Some(new.as_ref()), 1);
             progress.head += 1;
             let (key, seq) = (keys.item_key(&delta.id), progress.head);
+            progress.prompts.retain(|(id, _)| *id != delta.id);
+            if delta.item.as_ref().is_some_and(awaits_answer) {
+                progress.prompts.push((delta.id.clone(), seq));
+            }
             let body = delta.item.zip(new.as_ref()).map(|(item, new)| {
                 String::from(keys.seal_item(
                     &key,
@@ -185,6 +190,14 @@ impl Batch {
         let publish = Held { id: tx.env.uuid(), salt };
         let pending = Pending { publish, progress, items: records };
         Ok(Self { pending, items, more, failed, mended, start, latest_change: change::latest(tx)? })
+    }
+}
+
+fn awaits_answer(view: &View) -> bool {
+    match view {
+        View::Card(card) => card.prompt.is_some() && card.status != CardStatus::Done,
+        View::Unfiltered(_) => true,
+        _ => false,
     }
 }
 

@@ -206,9 +206,16 @@ async fn a_prompt_goes_ahead_of_a_backlog_and_nothing_is_sent_twice() {
         let sizes = Vec::from_iter(mac.cloud().publishes.borrow().iter().map(|it| it.items.len()));
         assert!(sizes[2..].starts_with(if loss == Some(Loss::Request) { &[1, 1] } else { &[2] }));
 
+        let named = |mac: &mut Syncer<Memory>| {
+            mac.store().read(publication::load).unwrap().progress.prompts
+        };
+        let (_, seq) = mac.cloud().items()[1 + PUBLISH_ITEMS + 1];
+        assert_eq!(named(&mut mac), [(card.to_string(), seq)]);
+
         mac.store().write(|tx| prompt::withdraw(tx, &card)).unwrap();
         assert!(mac.step(false).await.unwrap().more_to_publish);
         assert_ne!(published(&mut mac), open);
+        assert_eq!(named(&mut mac), []);
 
         while mac.step(false).await.unwrap().more_to_publish {}
         assert!(!mac.step(true).await.unwrap().published, "the counts agree");

@@ -8,15 +8,15 @@ import { Epoch, type Grant } from "../../protocol/epoch";
 import { context, deriveKey, seal } from "../../protocol/sealing";
 import { Vault } from "../../storage/vault";
 import { Cache } from "./cache";
-import { Mirror, NEWEST_CHANGES, type Verdict } from "./mirror";
+import { Mirror, type Verdict } from "./mirror";
 
 const WORKSPACE = "workspace";
+const PAGE_ROWS = 2;
 
 /** One epoch as the Mac publishes it. A test plays the cloud by changing `rows`. */
 class Published {
   readonly rows = new Map<string, Item>();
   complete = true;
-  pageRows = 2;
   private readonly key = randomBytes(32).toString("base64url");
   private readonly tags = new Map<string, bigint>();
   private head = 0;
@@ -41,7 +41,11 @@ class Published {
   manifest(): Manifest {
     const xor = [...this.tags.values()].reduce((all, tag) => all ^ tag, 0n).toString(16);
     const { epoch, head, complete } = this;
-    return { protocol: 1, epoch, head, complete, count: this.tags.size, xor };
+    const open = [...this.rows.values()].filter(
+      ({ key, body }) => body && key.startsWith("prompt"),
+    );
+    const prompts = open.map(({ seq }) => seq).sort((a, b) => b - a);
+    return { protocol: 1, epoch, head, complete, count: this.tags.size, xor, prompts };
   }
 
   keys(): Promise<Epoch> {
@@ -52,11 +56,9 @@ class Published {
 let vault: Vault;
 let mirror: Mirror;
 let shown: { titles: string[]; isWhole: boolean };
-let hasAllOpen: boolean;
 
 async function reopen(room?: number): Promise<void> {
-  const show = (views: Iterable<View>, isWhole: boolean, isSure = isWhole) => {
-    hasAllOpen = isSure;
+  const show = (views: Iterable<View>, isWhole: boolean) => {
     const cards = [...views].filter((item) => item.kind === "card");
     shown = { titles: cards.map(({ view }) => view.title).sort(), isWhole };
   };
@@ -68,7 +70,7 @@ async function reopen(room?: number): Promise<void> {
 async function pull(cloud: Published, manifest = cloud.manifest()): Promise<Verdict> {
   const after = mirror.cursor.epoch === manifest.epoch ? mirror.cursor.after : 0;
   const rows = [...cloud.rows.values()].filter(({ seq }) => seq > after);
-  const page = rows.sort((a, b) => a.seq - b.seq).slice(0, cloud.pageRows);
+  const page = rows.sort((a, b) => a.seq - b.seq).slice(0, PAGE_ROWS);
   const keys = await cloud.keys();
   return mirror.take(keys.number, manifest, await keys.openPage(page), rows.length > page.length);
 }
@@ -176,9 +178,11 @@ test("a prompt does not wait for a new epoch to fill, and takes its old self's p
   await next.put("prompt 2");
   await next.put("c");
   expect(await sync(next)).toBe("filling");
-  expect(shown.titles).toEqual(["a", "prompt 1, ended", "prompt 2"]);
+  expect(shown).toEqual({ titles: ["a", "prompt 1, ended", "prompt 2"], isWhole: false });
 
   next.remove("prompt 2");
+  expect(await sync(next)).toBe("filling");
+  expect(shown.titles).toEqual(["a", "prompt 1, ended"]);
   next.complete = true;
   expect(await sync(next)).toBe("in_step");
   expect(shown.titles).toEqual(["c", "prompt 1, ended"]);
@@ -187,23 +191,46 @@ test("a prompt does not wait for a new epoch to fill, and takes its old self's p
 test.each([
   ["a backlog", 1],
   ["a new epoch", 2],
-])("a prompt behind %s is shown after two pulls, and so is each later one", async (_, epoch) => {
+])("a prompt amid %s is shown after two pulls, and so is each later one", async (_, epoch) => {
   const first = await inStepWith("a");
   const cloud = epoch === 1 ? first : new Published(epoch);
-  cloud.pageRows = NEWEST_CHANGES;
-  for (let at = 0; at < 6 * NEWEST_CHANGES; at++) await cloud.put(`card ${at}`);
+  const addCards = async () => {
+    for (let at = 0; at < 6; at++) await cloud.put(`card ${cloud.rows.size}`);
+  };
   const titles = ["a"];
+  await addCards();
   for (const prompt of ["prompt 1", "prompt 2"]) {
     await cloud.put(prompt);
+    await addCards();
     expect([await pull(cloud), await pull(cloud)]).toEqual(["more", "more"]);
     titles.push(prompt);
-    expect([shown.titles, hasAllOpen]).toEqual([titles, false]);
+    expect(shown).toEqual({ titles, isWhole: false });
   }
 
-  // With nothing new, no more is read out of turn.
-  for (let page = 3; page <= 6; page++) await pull(cloud);
+  // Of the ten pages it has had two, and it fetches no prompt again.
+  for (let page = 3; page < 10; page++) expect(await pull(cloud)).toBe("more");
   expect(await pull(cloud)).toBe("in_step");
-  expect([shown.titles.length, shown.isWhole, hasAllOpen]).toEqual([cloud.rows.size, true, true]);
+  expect([shown.titles.length, shown.isWhole]).toEqual([cloud.rows.size, true]);
+});
+
+test("the cloud cannot bring back an ended prompt by putting it in a long download", async () => {
+  const cloud = await inStepWith("prompt 1");
+  const keys = await cloud.keys();
+  const serve = async (...rows: (Item | undefined)[]) => {
+    await cloud.put("a");
+    const page = await keys.openPage([...rows, cloud.rows.get("a")] as Item[]);
+    expect(await mirror.take(1, { ...cloud.manifest(), prompts: [] }, page, true)).toBe("more");
+  };
+  const checked = cloud.rows.get("prompt 1");
+  await cloud.put("prompt 1", "ended 1");
+  await sync(cloud);
+  await cloud.put("prompt 2");
+  const unchecked = cloud.rows.get("prompt 2");
+  await cloud.put("prompt 2", "ended 2");
+
+  await serve(cloud.rows.get("prompt 2"));
+  await serve(checked, unchecked);
+  expect(shown.titles).toEqual(["ended 1", "ended 2"]);
 });
 
 test("a cloud that promises more and gives nothing does not keep the phone pulling", async () => {

@@ -4,6 +4,7 @@ import type { Opened } from "../../protocol/epoch";
 import type { Catalog } from "../../review/catalog";
 import type { Cache, Changes, Items, Position } from "./cache";
 import { CloudError } from "./cloud";
+import { Preview, isForPrompt } from "./preview";
 
 const NOWHERE: Position = { epoch: 0, head: 0, isDamaged: false };
 
@@ -11,8 +12,6 @@ const NOWHERE: Position = { epoch: 0, head: 0, isDamaged: false };
 const MOST_CHARACTERS = 128 * 1024 * 1024;
 /** What an item costs besides its text. */
 const ITEM_CHARACTERS = 256;
-/** A long download reads this many of the newest changes out of turn, for the prompts among them. */
-export const NEWEST_CHANGES = 200;
 
 export type Verdict =
   /** Pull again now. */
@@ -21,8 +20,6 @@ export type Verdict =
   | "filling"
   | "in_step"
   | "damaged";
-
-type ForPrompt = SealedItem & { kind: "card" | "feed" | "conversation" };
 
 /** Pages that have been read and not yet checked. */
 interface Download {
@@ -33,16 +30,16 @@ interface Download {
   changes: Map<string, SealedItem | null>;
   /** Of all that it has read. */
   size: number;
-  /** How far the newest changes have been read out of turn, and whether the next pull does that. */
-  ahead: { after: number; isNext: boolean };
+  /** The `seq` of the prompt that the next pull fetches out of turn, and of those that it has had so. */
+  nextPrompt: number | undefined;
+  fetched: Set<number>;
 }
 
 export class Mirror {
   private position = NOWHERE;
   private items: Items = new Map();
   private download: Download | null = null;
-  /** By id. An agent is waiting on these, so they are shown before the download that brought them ends. */
-  private readonly prompts = new Map<string, SealedItem>();
+  private preview: Preview | null = null;
 
   constructor(
     private readonly cache: Cache,
@@ -65,8 +62,8 @@ export class Mirror {
   /** Where the next pull starts. */
   get cursor(): Pick<Pull, "epoch" | "after"> {
     if (!this.download) return { epoch: this.position.epoch, after: this.position.head };
-    const { epoch, after, ahead } = this.download;
-    return { epoch, after: ahead.isNext ? ahead.after : after };
+    const { epoch, after, nextPrompt } = this.download;
+    return { epoch, after: nextPrompt === undefined ? after : nextPrompt - 1 };
   }
 
   /** Takes the page that a pull from `cursor` gave. */
@@ -75,28 +72,28 @@ export class Mirror {
     if ((manifest.epoch - held.epoch || manifest.head - held.head) < 0) return "damaged";
 
     const download = this.resume(epoch);
-    const { ahead } = download;
-    const prompts = page.flatMap(({ item }) => (item && isForPrompt(item) ? item : []));
-    const size = download.size + sizeOf(ahead.isNext ? prompts : page.map(({ item }) => item));
+    const { nextPrompt, fetched } = download;
+    const kept = nextPrompt === undefined ? page : page.filter(({ item }) => isForPrompt(item));
+    const size = download.size + sizeOf(kept.map(({ item }) => item));
     // What it has read is kept, so that each retry fetches one page and not all of them.
     if (size > this.room) throw new CloudError("too_much");
     download.size = size;
-    for (const item of prompts) this.prompts.set(item.view.id, item);
-    const last = page.at(-1)?.seq ?? 0;
-    if (ahead.isNext) {
-      download.ahead = { after: more ? last : manifest.head, isNext: false };
-      this.showMeanwhile(download, true);
+    if (nextPrompt !== undefined) {
+      for (const seq of [nextPrompt, ...kept.map((row) => row.seq)]) fetched.add(seq);
+      download.nextPrompt = undefined;
+      this.showMeanwhile(download, page);
       return "more";
     }
 
     for (const { key, item } of page) download.changes.set(key, item);
+    const last = page.at(-1)?.seq ?? 0;
     // A cloud that promises more and gives nothing new must not keep the phone pulling.
     const hasMore = more && last > download.after;
     download.after = Math.max(download.after, last);
     if (hasMore || !manifest.complete) {
-      const after = Math.max(ahead.after, manifest.head - NEWEST_CHANGES);
-      download.ahead = { after, isNext: hasMore && last < after && after < manifest.head };
-      this.showMeanwhile(download, hasMore);
+      const isAhead = (seq: number) => hasMore && seq > last && !fetched.has(seq);
+      download.nextPrompt = manifest.prompts?.find(isAhead);
+      this.showMeanwhile(download, page);
       return hasMore ? "more" : "filling";
     }
 
@@ -111,24 +108,27 @@ export class Mirror {
     }
 
     const position = { epoch, head: manifest.head, isDamaged };
-    if (!isUnchanged || position.head !== held.head || isDamaged !== held.isDamaged) {
+    if (
+      !isUnchanged ||
+      this.preview ||
+      position.head !== held.head ||
+      isDamaged !== held.isDamaged
+    ) {
       // Stored first, so that after a crash the cloud cannot take back what the user has seen.
       await this.cache.save(position, items, isFromStart ? null : changes);
       this.catalog.show(items.values(), !isDamaged);
     }
-    [this.position, this.items, this.download] = [position, items, null];
-    this.prompts.clear();
+    [this.position, this.items, this.download, this.preview] = [position, items, null, null];
     return isDamaged ? "damaged" : "in_step";
   }
 
-  private showMeanwhile({ changes }: Download, hasMore: boolean): void {
+  private showMeanwhile({ epoch, changes }: Download, page: Opened[]): void {
+    const held = this.position;
+    this.preview ??= new Preview({ epoch: held.epoch, seq: held.head });
+    this.preview.add(epoch, page);
     // With nothing else to show, cards that the Mac sealed are better than a blank screen.
-    const isBlank = this.items.size === 0;
-    const others = [...(isBlank ? merged(new Map(), changes) : this.items).values()].filter(
-      (item) => !(isForPrompt(item) && this.prompts.has(item.view.id)),
-    );
-    const isWhole = !isBlank && !this.position.isDamaged;
-    this.catalog.show([...others, ...this.prompts.values()], isWhole, isWhole && !hasMore);
+    const others = held === NOWHERE ? merged(new Map(), changes) : this.items;
+    this.catalog.show(this.preview.over(others.values()), false);
   }
 
   private resume(epoch: number): Download {
@@ -141,14 +141,8 @@ export class Mirror {
 }
 
 function newDownload(epoch: number, after: number, isFromStart: boolean): Download {
-  const ahead = { after, isNext: false };
-  return { epoch, after, isFromStart, changes: new Map(), size: 0, ahead };
-}
-
-/** A prompt, or what it needs in order to be shown and answered. */
-function isForPrompt(item: SealedItem): item is ForPrompt {
-  const { kind, view } = item;
-  return kind === "card" ? !!view.prompt : kind === "feed" ? view.own : kind === "conversation";
+  const [changes, fetched] = [new Map(), new Set<number>()];
+  return { epoch, after, isFromStart, changes, size: 0, nextPrompt: undefined, fetched };
 }
 
 const sizes = new WeakMap<SealedItem, number>();

@@ -1,14 +1,16 @@
 //! All the cards of one call. Very many are stored in parts, so that no prompt waits for the whole.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use serde::Serialize;
 
 use super::Upserted;
 use crate::cards::card::NewCard;
-use crate::feeds::feed::{self, Feed};
+use crate::feeds::feed;
 use crate::storage::id::CardId;
 use crate::storage::limits;
-use crate::storage::store::BETWEEN_TURNS;
-use crate::{Error, Fault, Store, Tx};
+use crate::{Error, Fault, Store};
 
 #[derive(Debug, Serialize)]
 pub struct Stored {
@@ -63,23 +65,19 @@ pub fn upsert_all(
     // Its name may come to mean another feed meanwhile.
     let feed = found.as_ref().map_or(feed, |found| found.id.as_str());
 
-    let mut all = Vec::new();
-    for part in parts {
-        if !all.is_empty() {
-            std::thread::sleep(BETWEEN_TURNS);
+    let (mut all, committed) = (Vec::new(), Rc::new(Cell::new(0)));
+    let outcome = store.in_turns(parts, |tx, part| {
+        let feed = feed::find(tx, feed)?;
+        for new in part {
+            let id = new.key.clone();
+            let (uid, change) = super::upsert(tx, &feed, new)?;
+            all.push(Stored { id, uid, change });
         }
-        let stored = store.write(|tx| store_part(tx, &feed::find(tx, feed)?, part));
-        all.extend(stored.map_err(|cause| Stopped { cause, stored: all.len() })?);
-    }
-    Ok(all)
-}
-
-fn store_part(tx: &Tx, feed: &Feed, part: Vec<NewCard>) -> Result<Vec<Stored>, Error> {
-    let store_one = |new: NewCard| {
-        let id = new.key.clone();
-        super::upsert(tx, feed, new).map(|(uid, change)| Stored { id, uid, change })
-    };
-    part.into_iter().map(store_one).collect()
+        let (committed, count) = (committed.clone(), all.len());
+        tx.then(move |_| committed.set(count));
+        Ok(())
+    });
+    outcome.map(|()| all).map_err(|cause| Stopped { cause, stored: committed.get() })
 }
 
 /// There is always a part, if only an empty one, and a card is never divided.
@@ -97,4 +95,34 @@ fn split(cards: Vec<NewCard>) -> Vec<Vec<NewCard>> {
     }
     parts.push(part);
     parts
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::cards::card;
+    use crate::cards::image::{File, Image, PhoneCopy};
+    use crate::storage::digest::Digest;
+
+    #[test]
+    fn a_part_is_bounded_by_its_cards_its_text_and_its_images() {
+        let tenth = limits::PART_BYTES / 10;
+        let file = |bytes| File { media_type: "image/png".into(), bytes: vec![0; bytes] };
+        let copy = PhoneCopy { file: file(1), width: 1, height: 1 };
+        let image = Arc::new(Image { hash: Digest::default(), original: file(tenth), copy });
+        let sizes = |count, block: Value| {
+            let cards = (0..count).map(|id| json!({ "id": id, "title": "A", "blocks": [block] }));
+            let mut cards = card::parse(Value::from_iter(cards).to_string().as_bytes()).unwrap();
+            cards.iter_mut().for_each(|card| card.read_images(|_| Ok(image.clone())).unwrap());
+            Vec::from_iter(split(cards).iter().map(Vec::len))
+        };
+        let text = |bytes| json!({ "type": "rich_text", "text": "a".repeat(bytes) });
+        assert_eq!(sizes(limits::PART_CARDS + 1, text(1)), [limits::PART_CARDS, 1]);
+        assert_eq!(sizes(12, text(tenth)), [9, 3]);
+        assert_eq!(sizes(12, json!({ "type": "image", "path": "a.png" })), [9, 3]);
+    }
 }

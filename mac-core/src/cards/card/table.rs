@@ -207,10 +207,11 @@ pub(crate) fn retire(tx: &Tx, id: &CardId) -> Result<(), Fault> {
     change::mark(tx, id)
 }
 
-pub(crate) fn retire_finished(tx: &Tx, before: Timestamp) -> Result<(), Fault> {
-    let sql = "UPDATE cards SET retired = 1
-               WHERE status = 'done' AND NOT retired AND updated_at < ? RETURNING id";
-    change::mark_each::<CardId>(tx, &tx.column(sql, [before])?)
+pub(crate) fn retire_finished(tx: &Tx, before: Timestamp, most: u32) -> Result<usize, Fault> {
+    let sql =
+        "SELECT id FROM cards WHERE status = 'done' AND NOT retired AND updated_at < ? LIMIT ?";
+    let due: Vec<CardId> = tx.column(sql, (before, most))?;
+    due.iter().try_for_each(|id| retire(tx, id)).map(|()| due.len())
 }
 
 /// Their apps and images follow by `ON DELETE CASCADE`. A changed subject with no row is a tombstone.

@@ -36,9 +36,24 @@ pub struct GrantedView {
 
 /// The newest `most` requests and questions, open or ended, oldest first.
 pub fn record(tx: &Tx, most: u32) -> Result<Vec<Prompt>, Fault> {
-    let sql =
-        "SELECT * FROM prompts WHERE topic ->> 'kind' != 'notice' ORDER BY rowid DESC LIMIT ?";
-    Ok(tx.all(sql, [most], super::read)?.into_iter().rev().collect())
+    let mut all = Vec::new();
+    each_recorded(tx, most, |prompt| {
+        all.push(prompt);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// As [`record`], holding one at a time.
+pub fn each_recorded(
+    tx: &Tx,
+    most: u32,
+    take: impl FnMut(Prompt) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let sql = "SELECT * FROM prompts WHERE rowid IN (
+                   SELECT rowid FROM prompts WHERE topic ->> 'kind' != 'notice' ORDER BY rowid DESC LIMIT ?)
+               ORDER BY rowid";
+    tx.each(sql, [most], super::read, take)
 }
 
 pub(crate) fn ended(tx: &Tx) -> Result<Vec<CardId>, Fault> {
@@ -46,12 +61,11 @@ pub(crate) fn ended(tx: &Tx) -> Result<Vec<CardId>, Fault> {
 }
 
 /// Keeps only the latest of the ended prompts in the projection.
-pub(crate) fn retire_excess(tx: &Tx) -> Result<(), Fault> {
+pub(crate) fn retire_excess(tx: &Tx, most: u32) -> Result<usize, Fault> {
     let sql = "SELECT id FROM cards CROSS JOIN prompts ON card = id
-               WHERE status = 'done' AND NOT retired ORDER BY updated_at DESC LIMIT -1 OFFSET ?";
-    tx.column(sql, [limits::RECORDED_PROMPTS as i64])?
-        .iter()
-        .try_for_each(|id| card::retire(tx, id))
+               WHERE status = 'done' AND NOT retired ORDER BY updated_at DESC LIMIT ? OFFSET ?";
+    let due: Vec<CardId> = tx.column(sql, (most, limits::RECORDED_PROMPTS as i64))?;
+    due.iter().try_for_each(|id| card::retire(tx, id)).map(|()| due.len())
 }
 
 pub(crate) fn forget_cards(tx: &Tx, cards: &[CardId]) -> Result<(), Fault> {

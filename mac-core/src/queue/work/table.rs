@@ -291,16 +291,18 @@ pub(crate) fn loose_before(
     tx.column(&sql, (cutoff, among.map(Json)))
 }
 
-pub(crate) fn retire_finished(tx: &Tx, before: Timestamp) -> Result<(), Fault> {
-    let sql = "UPDATE work SET retired = 1
-               WHERE NOT open AND NOT retired AND updated_at < ? AND NOT (news AND card IS NULL)
+pub(crate) fn retire_finished(tx: &Tx, before: Timestamp, most: u32) -> Result<usize, Fault> {
+    let sql = "UPDATE work SET retired = 1 WHERE id IN (
+                   SELECT id FROM work
+                   WHERE NOT open AND NOT retired AND updated_at < ? AND NOT (news AND card IS NULL) LIMIT ?)
                RETURNING id, card";
-    for (id, card) in tx.all(sql, [before], |row| <(WorkId, Option<CardId>)>::try_from(row))? {
-        change::mark(tx, &id)?;
+    let due = tx.all(sql, (before, most), |row| <(WorkId, Option<CardId>)>::try_from(row))?;
+    for (id, card) in &due {
+        change::mark(tx, id)?;
         // Its card may have offered to retry it.
         card.iter().try_for_each(|card| change::mark(tx, card))?;
     }
-    Ok(())
+    Ok(due.len())
 }
 
 pub(crate) fn delete(tx: &Tx, ids: &[WorkId]) -> Result<(), Fault> {
