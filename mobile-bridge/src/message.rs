@@ -67,7 +67,7 @@ pub struct Manifest {
     pub complete: bool,
     pub count: i64,
     pub xor: String,
-    /// The `seq` of the newest items that await an answer, newest first.
+    /// The `seq` of the open prompts, and of what answering them takes, newest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub prompts: Option<Vec<i64>>,

@@ -1009,7 +1009,7 @@ export type Manifest = { protocol: number, epoch: number, head: number,
  */
 complete: boolean, count: number, xor: string, 
 /**
- * The `seq` of the newest items that await an answer, newest first.
+ * The `seq` of the open prompts, and of what answering them takes, newest first.
  */
 prompts?: Array<number>, };
 

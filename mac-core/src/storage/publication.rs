@@ -45,7 +45,7 @@ pub struct Progress {
     /// The XOR of the live items' tags.
     pub xor: Tag,
     pub complete: bool,
-    /// The subjects that the cloud shows as waiting for an answer, each with its item's number.
+    /// The prompts that the cloud shows as open, and what answering them takes, each with its item's number.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub prompts: Vec<(String, i64)>,
 }

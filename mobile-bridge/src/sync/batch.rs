@@ -170,7 +170,7 @@ impl Batch {
             progress.head += 1;
             let (key, seq) = (keys.item_key(&delta.id), progress.head);
             progress.prompts.retain(|(id, _)| *id != delta.id);
-            if delta.item.as_ref().is_some_and(awaits_answer) {
+            if delta.item.as_ref().is_some_and(is_for_answering) {
                 progress.prompts.push((delta.id.clone(), seq));
             }
             let body = delta.item.zip(new.as_ref()).map(|(item, new)| {
@@ -193,9 +193,11 @@ impl Batch {
     }
 }
 
-fn awaits_answer(view: &View) -> bool {
+/// An open prompt, or what a phone needs in order to answer one.
+fn is_for_answering(view: &View) -> bool {
     match view {
         View::Card(card) => card.prompt.is_some() && card.status != CardStatus::Done,
+        View::Feed(feed) => feed.own,
         View::Unfiltered(_) => true,
         _ => false,
     }

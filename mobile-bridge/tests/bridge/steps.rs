@@ -210,12 +210,12 @@ async fn a_prompt_goes_ahead_of_a_backlog_and_nothing_is_sent_twice() {
             mac.store().read(publication::load).unwrap().progress.prompts
         };
         let (_, seq) = mac.cloud().items()[1 + PUBLISH_ITEMS + 1];
-        assert_eq!(named(&mut mac), [(card.to_string(), seq)]);
+        assert_eq!(named(&mut mac)[1..], [(card.to_string(), seq)]);
 
         mac.store().write(|tx| prompt::withdraw(tx, &card)).unwrap();
         assert!(mac.step(false).await.unwrap().more_to_publish);
         assert_ne!(published(&mut mac), open);
-        assert_eq!(named(&mut mac), []);
+        assert_eq!(named(&mut mac).len(), 1, "only its feed");
 
         while mac.step(false).await.unwrap().more_to_publish {}
         assert!(!mac.step(true).await.unwrap().published, "the counts agree");
