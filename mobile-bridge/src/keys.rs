@@ -145,7 +145,8 @@ impl EpochKeys {
     }
 
     pub fn seal_manifest(&self, progress: &Progress) -> Sealed {
-        const MOST_PROMPTS: usize = 20;
+        // More than can be open at once, and few enough to fit.
+        const MOST_PROMPTS: usize = 500;
         let prompts = progress.prompts.iter().rev().take(MOST_PROMPTS).map(|(_, seq)| *seq);
         let manifest = Manifest {
             protocol: PROTOCOL,

@@ -11,10 +11,12 @@ type Kind = View["kind"];
 type ViewOf = { [Each in View as Each["kind"]]: Each["view"] };
 
 export class Catalog {
-  /** False while more is loading, when a missing subject may still turn up. */
+  /** Whether it has a whole copy. A phone's stays whole while a newer one is downloading. */
   readonly isWhole = signal(false);
   /** Whether all that is not finished is here, which may be well before the rest. */
   readonly hasAllOpen = signal(false);
+  /** False while a missing subject may still turn up. */
+  readonly lacksNothing = computed(() => this.isWhole.value && this.hasAllOpen.value);
   /** Each kind changes by itself, so that a busy agent's lines do not have every card sorted again. */
   private readonly kinds = new Map<Kind, Signal<readonly View["view"][]>>();
 

@@ -65,5 +65,5 @@ export function messageProgress(
   const held = catalog.all("conversation").flatMap(({ messages }) => messages);
   const message = held.find((each) => each.id === id);
   if (message) return stateProgress(message);
-  return isJustAnswered(entry, now) || !catalog.isWhole.value ? RECEIVED : FORGOTTEN;
+  return isJustAnswered(entry, now) || !catalog.lacksNothing.value ? RECEIVED : FORGOTTEN;
 }

@@ -41,7 +41,7 @@ export function cardProgress(card: CardView, work: WorkView | undefined): Progre
 
 export function commandProgress(
   { command, intent, outcome, isPosted, isOpen }: Entry,
-  { cards, work, isWhole }: Catalog,
+  { cards, work, lacksNothing }: Catalog,
   place: "phone" | "desktop",
 ): Progress {
   if (!outcome) {
@@ -58,11 +58,11 @@ export function commandProgress(
   if (decision.kind === "answer" || (decision.kind === "dismiss" && intent.isFinal)) {
     const ended = cards.value.get(decision.card)?.prompt?.outcome;
     if (ended) return outcomeProgress(ended);
-    return isOpen || !isWhole.value || cards.value.has(decision.card) ? RECEIVED : FORGOTTEN;
+    return isOpen || !lacksNothing.value || cards.value.has(decision.card) ? RECEIVED : FORGOTTEN;
   }
   if (outcome.work && decision.kind !== "undo") {
     const queued = work.value.get(outcome.work);
-    if (!queued) return isOpen || !isWhole.value ? RECEIVED : FORGOTTEN;
+    if (!queued) return isOpen || !lacksNothing.value ? RECEIVED : FORGOTTEN;
     const hasOtherWords = "text" in decision && queued.command && queued.command !== command.id;
     if (hasOtherWords) return isOpen ? RECEIVED : REPLACED;
     const awaitsAgent = queued.status === "queued" && !queued.cleanup && !queued.gateway;

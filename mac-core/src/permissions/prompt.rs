@@ -265,17 +265,15 @@ fn read(row: &Row) -> rusqlite::Result<Prompt> {
 }
 
 /// The changes that the cloud lacks and that someone may be waiting for: to the prompts that are open
-/// here or there, with their unfiltered text, their conversations and their feed.
+/// here or there, with their unfiltered text and their feed.
 pub fn unpublished(tx: &Tx, progress: &Progress) -> Result<Vec<(i64, Subject)>, Fault> {
     // The id of a card's unfiltered text is its own and a slash, which sorts just before a zero.
     tx.all(
         "WITH pressing AS (
-             SELECT card, conversation FROM prompts WHERE ending IS NULL
-             UNION SELECT value ->> 0, conversation FROM json_each(?) LEFT JOIN prompts ON card = value ->> 0)
+             SELECT card FROM prompts WHERE ending IS NULL UNION SELECT value ->> 0 FROM json_each(?))
          SELECT seq, subject FROM changes WHERE +seq > ? AND subject IN (
              SELECT subject FROM pressing CROSS JOIN changes ON subject >= card AND subject < card || '0'
-             UNION ALL SELECT feed FROM pressing CROSS JOIN cards ON cards.id = card
-             UNION ALL SELECT id FROM pressing CROSS JOIN conversations ON key = conversation)
+             UNION ALL SELECT feed FROM pressing CROSS JOIN cards ON cards.id = card)
          ORDER BY +seq",
         (Json(&progress.prompts), progress.cursor),
         |row| row.try_into(),

@@ -58,9 +58,9 @@ let mirror: Mirror;
 let shown: { titles: string[]; isWhole: boolean };
 
 async function reopen(room?: number): Promise<void> {
-  const show = (views: Iterable<View>, isWhole: boolean) => {
+  const show = (views: Iterable<View>, isWhole: boolean, hasAllOpen = isWhole) => {
     const cards = [...views].filter((item) => item.kind === "card");
-    shown = { titles: cards.map(({ view }) => view.title).sort(), isWhole };
+    shown = { titles: cards.map(({ view }) => view.title).sort(), isWhole: isWhole && hasAllOpen };
   };
   shown = { titles: [], isWhole: false };
   mirror = new Mirror(new Cache(vault), { show }, room);

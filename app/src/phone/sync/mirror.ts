@@ -127,8 +127,9 @@ export class Mirror {
     this.preview ??= new Preview({ epoch: held.epoch, seq: held.head });
     this.preview.add(epoch, page);
     // With nothing else to show, cards that the Mac sealed are better than a blank screen.
-    const others = held === NOWHERE ? merged(new Map(), changes) : this.items;
-    this.catalog.show(this.preview.over(others.values()), false);
+    const isBlank = this.items.size === 0;
+    const others = isBlank ? merged(new Map(), changes) : this.items;
+    this.catalog.show(this.preview.over(others.values()), !isBlank && !held.isDamaged, false);
   }
 
   private resume(epoch: number): Download {

@@ -2,13 +2,13 @@
 import type { SealedItem } from "../../generated/types";
 import type { Opened } from "../../protocol/epoch";
 
-type ForPrompt = SealedItem & { kind: "card" | "feed" | "conversation" | "unfiltered" };
+type ForPrompt = SealedItem & { kind: "card" | "feed" | "unfiltered" };
 
 /** A prompt, or what it needs in order to be shown and answered. */
 export function isForPrompt(item: SealedItem | null): item is ForPrompt {
   if (item?.kind === "card") return !!item.view.prompt;
   if (item?.kind === "feed") return item.view.own;
-  return item?.kind === "conversation" || item?.kind === "unfiltered";
+  return item?.kind === "unfiltered";
 }
 
 /** Where an item stands in all that the Mac has published. The seal covers both numbers. */

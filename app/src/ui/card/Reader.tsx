@@ -73,7 +73,7 @@ function Opened({ id, onDecided }: { id: string; onDecided: () => void }) {
     const { title, text } = absenceOf(client, id, false);
     return (
       <Pane source="" dock={null}>
-        {catalog.isWhole.value ? (
+        {catalog.lacksNothing.value ? (
           <Empty icon="search" title={title}>
             {text}
           </Empty>

@@ -38,13 +38,13 @@ function useTakenBack(id: string, isGone: boolean): void {
 export function Opened({ id, onDecided }: { id: string; onDecided: () => void }) {
   const { catalog, transport } = useClient();
   const conversation = catalog.conversations.value.get(id);
-  useTakenBack(id, useIsShared() && catalog.isWhole.value && !conversation);
+  useTakenBack(id, useIsShared() && catalog.lacksNothing.value && !conversation);
   if (conversation) return <ConversationPane conversation={conversation} onDecided={onDecided} />;
   if (catalog.isWhole.value && id === NEW_TASK) return <NewTask />;
   if (catalog.isWhole.value && id === SETUP && transport.place === "desktop") return <Setup />;
   return (
     <Pane source="Agents" dock={null}>
-      {catalog.isWhole.value ? (
+      {catalog.lacksNothing.value ? (
         <Empty icon="search" title="This conversation is not here">
           It may be too old, or your Mac may no longer share it. Anything that you had typed is in
           Activity.

@@ -36,7 +36,7 @@ export function RowList({ empty, hasHistory, ...list }: Props) {
   const [rem] = useState(() => parseFloat(getComputedStyle(document.documentElement).fontSize));
   const clients = isMerged(route.value.place) ? shown : [own];
   const loaded = clients.filter(
-    ({ catalog }) => (hasHistory ? catalog.isWhole : catalog.hasAllOpen).value,
+    ({ catalog }) => catalog.isWhole.value || (!hasHistory && catalog.hasAllOpen.value),
   );
   if (list.rows.length > 0) return <Window {...list} loaded={loaded} rem={rem} />;
   if (loaded.length > 0) return <>{empty}</>;
