@@ -270,7 +270,8 @@ pub fn unpublished(tx: &Tx, progress: &Progress) -> Result<Vec<(i64, Subject)>, 
     // The id of a card's unfiltered text is its own and a slash, which sorts just before a zero.
     tx.all(
         "WITH pressing AS (
-             SELECT card FROM prompts WHERE ending IS NULL UNION SELECT value ->> 0 FROM json_each(?))
+             SELECT card FROM prompts INDEXED BY prompts_open WHERE ending IS NULL
+             UNION ALL SELECT value ->> 0 FROM json_each(?))
          SELECT seq, subject FROM changes WHERE +seq > ? AND subject IN (
              SELECT subject FROM pressing CROSS JOIN changes ON subject >= card AND subject < card || '0'
              UNION ALL SELECT feed FROM pressing CROSS JOIN cards ON cards.id = card)

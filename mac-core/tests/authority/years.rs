@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use mac_core::card::content::Content;
 use mac_core::claim::{self, Claimed, Proof, Report};
 use mac_core::command::{self, Command, Decision, Origin, Outcome, Precondition};
 use mac_core::digest::Digest;
@@ -9,6 +10,8 @@ use mac_core::erase::{self, What};
 use mac_core::evidence::sweep::{self, NewSweep};
 use mac_core::feed::{self, Settings};
 use mac_core::id::AgentName;
+use mac_core::prompt::{self, NewPrompt, Topic};
+use mac_core::publication::Progress;
 use mac_core::remote::{self, ProjectAccess};
 use mac_core::store::Effort;
 use mac_core::{
@@ -146,6 +149,34 @@ fn changing_who_or_what_is_trusted_reads_no_history() {
             };
             effort(&world, |store| write(store).unwrap()).steps
         })
+    };
+    let (young, old) = (costs(1), costs(60));
+    assert!(young.iter().zip(old).all(|(young, old)| old < young + 60), "{young:?} {old:?}");
+}
+
+#[test]
+fn looking_for_prompts_to_publish_or_cards_to_retire_reads_no_history() {
+    let costs = |history| {
+        let mut world = World::with_source();
+        world.add_history(history);
+        let raise = |tx: &Tx| {
+            let content = Content { title: "Finished".into(), ..Content::default() };
+            let (topic, life) = (Topic::Notice, Duration::from_hours(1));
+            prompt::open(tx, NewPrompt { content, topic, life, conversation: None, asker: None })
+        };
+        for _ in 0..history {
+            world.store.write(|tx| Ok::<_, Error>(prompt::withdraw(tx, &raise(tx)?)?)).unwrap();
+        }
+        let open = world.store.write(raise).unwrap();
+        let progress = Progress { prompts: vec![(open.to_string(), 1)], ..Progress::default() };
+        let look = |store: &mut Store| store.read(|tx| prompt::unpublished(tx, &progress));
+        world.pass(limits::FINISHED_LIFE * 2);
+        world.sql().execute("UPDATE work SET news = 0", []).unwrap();
+        change::retire_in_turns(&mut world.store).unwrap();
+        [
+            effort(&world, |store| assert_eq!(look(store).unwrap().len(), 2)).steps,
+            effort(&world, |store| change::retire_in_turns(store).unwrap()).steps,
+        ]
     };
     let (young, old) = (costs(1), costs(60));
     assert!(young.iter().zip(old).all(|(young, old)| old < young + 60), "{young:?} {old:?}");
