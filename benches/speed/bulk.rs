@@ -17,7 +17,7 @@ use crate::year::add_source;
 
 /// The longest that a prompt may take.
 const MOMENT_SECONDS: f64 = 1.0;
-const BETWEEN_PROMPTS: Duration = Duration::from_millis(250);
+const BETWEEN_PROMPTS: Duration = Duration::from_millis(50);
 /// As many as fit in a call, at the largest size.
 const LARGEST: usize = 125;
 
